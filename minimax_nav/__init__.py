@@ -1,0 +1,42 @@
+"""Worst-case on-line learning that steers a UAV round zones it was not told about."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from minimax_nav.errors import GoalError, InputError, MissionError
+    from minimax_nav.guidance.command import Command, Hold, Status
+    from minimax_nav.guidance.memory import Memory
+    from minimax_nav.guidance.mission import Mission
+    from minimax_nav.guidance.navigator import Navigator
+
+__all__ = [
+    "Command",
+    "GoalError",
+    "Hold",
+    "InputError",
+    "Memory",
+    "Mission",
+    "MissionError",
+    "Navigator",
+    "Status",
+]
+
+# Names load on first use, so that `minimax-nav --help` never pays for numba.
+_HOMES = {
+    "Command": "guidance.command",
+    "GoalError": "errors",
+    "Hold": "guidance.command",
+    "InputError": "errors",
+    "Memory": "guidance.memory",
+    "Mission": "guidance.mission",
+    "MissionError": "errors",
+    "Navigator": "guidance.navigator",
+    "Status": "guidance.command",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -1,0 +1,1 @@
+"""Mission, memory, critic, actor and input checks. No ROS, clock or sockets."""

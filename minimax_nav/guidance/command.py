@@ -1,0 +1,54 @@
+"""What the navigator answers."""
+
+import math
+from enum import Enum
+from typing import NamedTuple
+
+
+class _Text(str, Enum):
+    def __str__(self) -> str:
+        return str(self.value)
+
+
+class Status(_Text):
+    FLYING = "flying"
+    ARRIVED = "arrived"
+    HOLDING = "holding"
+
+
+class Hold(_Text):
+    """Why the navigator is holding."""
+
+    WAITING = "waiting"
+    STALE_POSE = "stale pose"
+    BAD_POSE = "bad pose"
+    STALE_PENALTY = "stale penalty"
+    POSITION_JUMP = "position jump"
+    NO_PROGRESS = "no progress"
+    NO_ROUTE = "no route"
+    PLANNING = "planning"
+    NOT_ENGAGED = "not engaged"
+    SHUTDOWN = "shutdown"
+
+
+class Command(NamedTuple):
+    heading: float  # radians, counter-clockwise from east; always finite
+    speed: float  # m/s; 0 unless flying
+    status: Status
+    reason: str = ""  # why it is holding: the text of `hold`, then any details
+    bound: float = math.inf  # worst-case seconds to the goal, on what is known
+    hold: Hold | None = None
+    setback: str = ""  # what has voided the bound given at the start of this flight
+
+    @property
+    def velocity(self) -> tuple[float, float]:
+        """East and north, in m/s."""
+        return self.speed * math.cos(self.heading), self.speed * math.sin(self.heading)
+
+    def held(self, hold: Hold, details: str = "") -> "Command":
+        """An explicit stop that keeps this command's heading and bound."""
+        reason = f"{hold}: {details}" if details else str(hold)
+        return Command(self.heading, 0.0, Status.HOLDING, reason, self.bound, hold, self.setback)
+
+
+WAITING = Command(0.0, 0.0, Status.HOLDING).held(Hold.WAITING, "no pose yet")

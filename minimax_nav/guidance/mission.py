@@ -1,0 +1,148 @@
+"""The mission: all that the vehicle is told. Metres, seconds, ENU."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from typing import Any
+
+from minimax_nav.errors import GoalError, InputError, MissionError
+from minimax_nav.guidance.grid import Grid
+from minimax_nav.guidance.keepout import KeepOut
+from minimax_nav.settings import overridden, parse, plain, read_yaml, setting
+
+MAX_CELLS_A_SIDE = 2000
+SMALLEST_ZONE = 1 / 100  # of the area's longer side; it bounds the size of the memory
+
+
+@dataclass(frozen=True)
+class Area:
+    x: tuple[float, float] = setting("West and east edges of the area", unit="m")
+    y: tuple[float, float] = setting("South and north edges of the area", unit="m")
+
+    def __post_init__(self) -> None:
+        for name, (low, high) in (("x", self.x), ("y", self.y)):
+            if high - low < 1e-3:
+                raise InputError(
+                    f"{name} is [{low:g}, {high:g}]; allowed: [low, high], 1 mm or more apart"
+                )
+
+    def __str__(self) -> str:
+        return "x [{:.10g}, {:.10g}], y [{:.10g}, {:.10g}]".format(*self.x, *self.y)
+
+    @property
+    def size(self) -> tuple[float, float]:
+        return self.x[1] - self.x[0], self.y[1] - self.y[0]
+
+    def grid(self, nx: int, ny: int) -> Grid:
+        return Grid(self.x[0], self.y[0], self.x[1], self.y[1], nx, ny)
+
+
+@dataclass(frozen=True)
+class Goal:
+    x: float = setting("East position of the goal", unit="m")
+    y: float = setting("North position of the goal", unit="m")
+    radius: float = setting("The flight ends this near the goal", unit="m", low=1e-6)
+
+
+@dataclass(frozen=True)
+class Origin:
+    lat: float = setting("Latitude at which y = 0", unit="degrees", low=-90, high=90)
+    lon: float = setting("Longitude at which x = 0", unit="degrees", low=-180, high=180)
+
+
+@dataclass(frozen=True)
+class Mission:
+    area: Area = setting("The rectangle to stay in, as {x: [west, east], y: [south, north]}")
+    goal: Goal = setting("Where to fly, as {x, y, radius}")
+    speed: float = setting("The speed to command", unit="m/s", low=1e-6, high=1e4)
+    grid: tuple[int, int] = setting(
+        "Exemplars along x and along y", (20, 20), low=2, high=MAX_CELLS_A_SIDE
+    )
+    sample_time: float = setting(
+        "The longest usual time between two poses", 1.0, unit="s", low=1e-3, high=3600
+    )
+    learner: str = setting("Which learner flies", "flight", choices=("flight", "paper"))
+    known_zones: tuple[Any, ...] = setting("Zone files, discs and polygons never to enter", ())
+    origin: Origin | None = setting("Where x = y = 0 on the earth", None)
+    margin: float = setting("Distance kept from known zones", 0.0, unit="m", low=0)
+    zone_size: float | None = setting(
+        "Rough radius of an unknown zone; by default a tenth of the area's side",
+        None,
+        unit="m",
+        low=1e-6,
+    )
+    forget_after: float | None = setting(
+        "Forget a detection after this long; by default never", None, unit="s", low=1e-3
+    )
+    pose_timeout: float | None = setting(
+        "Hold after this long with no pose; by default 2 sample times, and at least 0.5 s",
+        None,
+        unit="s",
+        low=1e-3,
+    )
+    penalty_timeout: float | None = setting(
+        "Hold after this long with no penalty reading; by default 3 sample times, and at least "
+        "2 s. 0 means that the vehicle has no sensor",
+        None,
+        unit="s",
+        low=0,
+    )
+
+    def __post_init__(self) -> None:
+        if not self.exemplars.contains(self.goal.x, self.goal.y):
+            raise GoalError(
+                f"goal ({self.goal.x:.10g}, {self.goal.y:.10g}) is off the map; "
+                f"allowed: inside the area {self.area}"
+            )
+        least = SMALLEST_ZONE * max(self.area.size)
+        if self.zone_size is not None and self.zone_size < least:
+            raise InputError(
+                f"zone_size is {self.zone_size:g}; allowed in this area: {least:g} m or more"
+            )
+
+    @classmethod
+    def load(
+        cls, path: str | PathLike[str], overrides: Mapping[str, Any] | None = None
+    ) -> "Mission":
+        """Read a mission file. `overrides` replaces single values by dotted name, as `goal.x`."""
+        data = read_yaml(path, MissionError)
+        if overrides and isinstance(data, Mapping):
+            data = overridden(data, overrides)
+        return cls.from_dict(data, path)
+
+    @classmethod
+    def from_dict(
+        cls, data: Mapping[str, Any], source: str | PathLike[str] = "mission"
+    ) -> "Mission":
+        """Check plain data. Errors name `source`, and zone files are found relative to it."""
+        return parse(cls, data, source, MissionError)
+
+    def to_dict(self) -> dict[str, Any]:
+        return dict(plain(self))
+
+    @cached_property
+    def exemplars(self) -> Grid:
+        return self.area.grid(*self.grid)
+
+    @cached_property
+    def keep_out(self) -> KeepOut:
+        """The known zones, with `margin`, on the exemplar grid."""
+        return KeepOut.empty(self.exemplars)
+
+    @property
+    def zone_radius(self) -> float:
+        width, height = self.area.size
+        usual = max(math.sqrt(width * height) / 10, SMALLEST_ZONE * max(width, height))
+        return self.zone_size or usual
+
+    @property
+    def max_pose_age(self) -> float:
+        return self.pose_timeout or max(2 * self.sample_time, 0.5)
+
+    @property
+    def max_penalty_age(self) -> float:
+        if self.penalty_timeout is None:
+            return max(3 * self.sample_time, 2.0)
+        return self.penalty_timeout or math.inf

@@ -1,0 +1,67 @@
+"""The one way to declare a numba kernel: compiled at import, and cached where that is possible."""
+
+import hashlib
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.core.caching import FunctionCache
+from numba.extending import is_jitted
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+@cache
+def _fingerprint(function: Callable[..., Any]) -> str:
+    """A digest of the kernels and constants that numba freezes into `function`."""
+    digest = hashlib.sha256(Path(function.__code__.co_filename).read_bytes())
+    for name in function.__code__.co_names:
+        used: Any = function.__globals__.get(name)
+        if is_jitted(used):
+            digest.update(_fingerprint(used.py_func).encode())
+        elif isinstance(used, int | float | tuple | np.ndarray):
+            digest.update(repr(used).encode())
+    return digest.hexdigest()
+
+
+class _Cache(FunctionCache):
+    """numba's cache, but it sees edits to callees and survives damaged files and full disks."""
+
+    def _index_key(self, sig: Any, codegen: Any) -> Any:
+        return super()._index_key(sig, codegen), _fingerprint(self._py_func)
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:  # a file cut by a power loss can fail to unpickle in any way
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(Exception):  # a damaged index that could not be replaced, or no room
+            super().save_overload(sig, data)
+
+
+def kernel(signature: str | None = None, **options: Any) -> Callable[[Function], Function]:
+    """Compile a function with numba, releasing the GIL while it runs.
+
+    With a signature it is compiled now and never again, so no call can start a compilation in
+    mid-flight. Without one it is a helper, compiled into the kernels that call it.
+    """
+
+    def decorate(function: Function) -> Function:
+        settings = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
+        compiled: Any = numba.njit(**settings)(function)
+        if signature is not None and is_jitted(compiled):
+            with suppress(RuntimeError):  # no writable directory: compile at every start
+                compiled._cache = _Cache(function)
+            compiled.compile(signature)
+            compiled.disable_compile()
+        return cast(Function, compiled)
+
+    return decorate
