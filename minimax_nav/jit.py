@@ -57,7 +57,7 @@ def kernel(signature: str | None = None, **options: Any) -> Callable[[Function],
     def decorate(function: Function) -> Function:
         settings = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
         compiled: Any = numba.njit(**settings)(function)
-        if signature is not None and is_jitted(compiled):
+        if signature is not None and compiled is not function:
             with suppress(RuntimeError):  # no writable directory: compile at every start
                 compiled._cache = _Cache(function)
             compiled.compile(signature)

@@ -128,7 +128,8 @@ def parse(cls: type[T], data: Any, source: object, error: type[InputError] = Inp
 def plain(value: Any) -> Any:
     """Settings as dictionaries, lists and scalars that `parse` reads back."""
     if dataclasses.is_dataclass(value):
-        given = ((name, getattr(value, name)) for name in _settings(type(value)))
+        cls: Any = type(value)
+        given = ((name, getattr(value, name)) for name in _settings(cls))
         return {name: plain(item) for name, item in given if item is not None}
     return [plain(item) for item in value] if isinstance(value, tuple | list) else value
 
