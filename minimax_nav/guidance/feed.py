@@ -1,0 +1,230 @@
+"""Poses and penalty readings as they arrive, turned into navigator calls and a safe command."""
+
+import math
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+from minimax_nav.guidance.command import WAITING, Command, Hold, Status
+from minimax_nav.guidance.memory import MAX_PENALTY
+
+if TYPE_CHECKING:
+    from minimax_nav.guidance.navigator import Navigator
+
+MAX_QUEUED = 4096  # poses or readings: 20 s at 200 Hz
+
+
+class Stepped(NamedTuple):
+    """A call of `Navigator.step`, and its answer."""
+
+    time: float
+    x: float
+    y: float
+    penalty: float | None
+    command: Command
+
+
+class Sensed(NamedTuple):
+    """A call of `Navigator.sense`."""
+
+    x: float
+    y: float
+    penalty: float
+
+
+class Ages(NamedTuple):
+    """Seconds since each input last arrived; infinite if it never has."""
+
+    pose: float
+    penalty: float
+
+
+@dataclass(slots=True)
+class _Pose:
+    arrival: float
+    stamp: float  # NaN if it repeats the one before, and so tells nothing
+    time: float
+    x: float
+    y: float
+    matched: bool = False  # a reading came with this very stamp
+    trusted: bool = False
+
+
+class _Reading(NamedTuple):
+    arrival: float
+    stamp: float
+    value: float | None  # None if it was out of range
+
+
+class Feed:
+    """The input layer that ROS, MAVLink and Python users share. It reads no clock.
+
+    `now` is the caller's steady clock, and alone decides what is stale. Stamps only decide which
+    pose a reading belongs to: the one with its stamp, else the nearest by stamp, else, when the
+    stamp is zero or on another clock, the nearest by arrival. A pose waits for its reading only
+    while every pose has been getting one with its own stamp.
+    """
+
+    def __init__(
+        self, navigator: "Navigator", listener: Callable[[Stepped | Sensed], object] | None = None
+    ) -> None:
+        self.navigator = navigator
+        self.listener = listener
+        self._max_pose_age = navigator.mission.max_pose_age
+        self._max_penalty_age = navigator.mission.max_penalty_age
+        self._has_sensor = math.isfinite(self._max_penalty_age)
+        self._patience = min(self._max_pose_age, self._max_penalty_age) / 2
+        self._reach = max(self._max_pose_age, self._max_penalty_age if self._has_sensor else 0)
+        self._paired = self._has_sensor
+        self._waiting: deque[_Pose] = deque()
+        self._flown: deque[_Pose] = deque(maxlen=MAX_QUEUED)
+        self._readings: deque[_Reading] = deque(maxlen=MAX_QUEUED)
+        self._pose_at = self._penalty_at = -math.inf
+        self._stamp = self._time = math.nan
+        self._command = WAITING
+
+    def pose(self, now: float, stamp: float, x: float, y: float) -> Command | None:
+        """Take a position. Returns the new command, or None while it waits for its reading."""
+        repeated = stamp == self._stamp or not math.isfinite(stamp)
+        if stamp and math.isfinite(stamp):
+            self._time = stamp
+        elif math.isnan(self._time) or not repeated:
+            self._time = 0.0
+        else:
+            self._time += now - self._pose_at
+        pose = _Pose(now, math.nan if repeated else stamp, self._time, x, y)
+        self._pose_at, self._stamp = now, stamp
+        for reading in self._readings:
+            if reading.stamp == pose.stamp:
+                pose.matched = True
+                break
+        if self._paired and not (pose.matched or repeated or self._readings or self._overdue(now)):
+            self._waiting.append(pose)
+            return None
+        self._paired = pose.matched and (not self._flown or self._flown[-1].matched)
+        self._release()
+        self._step(pose)
+        return self._judged(now)
+
+    def penalty(self, now: float, stamp: float, value: float) -> Command | None:
+        """Take a reading. Returns the new command if a pose was waiting for it."""
+        usable = 0 <= value <= MAX_PENALTY
+        if usable:
+            self._penalty_at = now
+        reading = _Reading(now, stamp, value if usable else None)
+        waiting = self._waiting
+        if waiting and waiting[0].stamp == stamp:
+            self._readings.append(reading)
+            waiting[0].matched = True
+            self._step(waiting.popleft())
+            return self._judged(now)
+        if not self._place_late(reading):
+            self._readings.append(reading)
+        if not waiting:
+            return None
+        for pose in waiting:
+            pose.matched = pose.stamp == stamp
+        self._release()
+        return self._judged(now)
+
+    def command(self, now: float) -> Command:
+        """What to send at this moment: the latest command, unless an input has gone stale."""
+        if self._overdue(now):
+            self._release()
+        return self._judged(now)
+
+    def ages(self, now: float) -> Ages:
+        return Ages(now - self._pose_at, now - self._penalty_at)
+
+    def _judged(self, now: float) -> Command:
+        command = self._command
+        if command is WAITING:
+            return (
+                command.held(Hold.WAITING, "no penalty reading yet") if self._waiting else command
+            )
+        if command.status is Status.ARRIVED:
+            return command
+        if (age := now - self._pose_at) > self._max_pose_age:
+            return command.held(Hold.STALE_POSE, f"no pose for {age:.1f} s")
+        if command.status is Status.FLYING and not self.navigator.engaged:
+            return command.held(Hold.NOT_ENGAGED)
+        if (age := now - self._penalty_at) > self._max_penalty_age:
+            if command.status is not Status.FLYING and command.hold is not Hold.STALE_PENALTY:
+                return command
+            if math.isinf(age):
+                return command.held(Hold.WAITING, "no penalty reading yet")
+            return command.held(Hold.STALE_PENALTY, f"no penalty reading for {age:.1f} s")
+        return command
+
+    def _overdue(self, now: float) -> bool:
+        waiting = self._waiting
+        return bool(waiting) and (
+            now - waiting[0].arrival > self._patience or len(waiting) >= MAX_QUEUED
+        )
+
+    def _release(self) -> None:
+        """Stop waiting: these poses will not each get a reading of their own."""
+        while self._waiting:
+            self._paired = False
+            self._step(self._waiting.popleft())
+
+    def _step(self, pose: _Pose) -> None:
+        penalty = self._collect(pose) if self._readings else None
+        command = self._command = self.navigator.step(pose.time, pose.x, pose.y, penalty)
+        pose.trusted = command.hold is not Hold.BAD_POSE and command.hold is not Hold.POSITION_JUMP
+        if self._flown and pose.time < self._flown[-1].time:
+            self._flown.clear()
+        self._flown.append(pose)
+        if self.listener:
+            self.listener(Stepped(pose.time, pose.x, pose.y, penalty, command))
+
+    def _collect(self, pose: _Pose) -> float | None:
+        """The worst queued reading that belongs to `pose`. Earlier ones go to the pose before."""
+        readings, worst, found = self._readings, None, False
+        before = self._flown[-1] if self._flown else None
+        while readings:
+            arrival, stamp, value = readings[0]
+            ahead = stamp - pose.stamp
+            if ahead == 0:
+                found, here, there = True, 0.0, math.inf
+            elif found or (0 < ahead <= self._reach and pose.arrival - arrival <= self._reach):
+                break
+            elif stamp and -self._reach <= ahead < 0:
+                here, there = -ahead, abs(stamp - before.time) if before else math.inf
+            else:
+                here = abs(pose.arrival - arrival)
+                there = abs(arrival - before.arrival) if before else math.inf
+            readings.popleft()
+            if value is None or min(here, there) > self._patience:
+                continue  # taken while no pose was coming, so nobody knows where
+            if before and there < here:
+                self._sense(before, value)
+            elif worst is None or value > worst:
+                worst = value
+        return worst
+
+    def _place_late(self, reading: _Reading) -> bool:
+        """Give a reading to the pose, already flown, that is nearest by stamp."""
+        flown, stamp = self._flown, reading.stamp
+        if not (stamp and flown and 0 <= flown[-1].stamp - stamp <= self._reach):
+            return False
+        poses = reversed(flown)
+        nearest, before = next(poses), None
+        for before in poses:
+            if abs(before.time - stamp) > abs(nearest.time - stamp):
+                break
+            nearest = before
+        if nearest.stamp == stamp:
+            nearest.matched = True
+            prompt = reading.arrival - nearest.arrival < self._patience / 2
+            self._paired = prompt and before is not None and before.matched
+        if reading.value is not None:
+            self._sense(nearest, reading.value)
+        return True
+
+    def _sense(self, pose: _Pose, value: float) -> None:
+        if pose.trusted:
+            self.navigator.sense(pose.x, pose.y, value)
+            if self.listener:
+                self.listener(Sensed(pose.x, pose.y, value))
