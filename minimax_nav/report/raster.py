@@ -1,0 +1,23 @@
+"""Maps over the exemplar grid, cut down to what a picture can show."""
+
+import numpy as np
+
+from minimax_nav.guidance.grid import Grid
+
+
+def shrink(values: np.ndarray, side: int, keep: np.ufunc = np.maximum) -> np.ndarray:
+    """At most `side` cells a side, each the `keep` of those it covers: thin zones stay visible."""
+    for axis, count in enumerate(values.shape):
+        if count > side:
+            values = keep.reduceat(values, np.arange(side) * count // side, axis)
+    return values
+
+
+def colour_limit(grid: Grid, cost_to_go: np.ndarray, speed: float) -> float:
+    """The top of a cost-to-go colour scale, which the penalties inside zones would swamp."""
+    finite = cost_to_go[np.isfinite(cost_to_go)]
+    crossing = grid.diagonal / speed
+    if not finite.any():
+        return crossing
+    usual = finite[finite <= max(1.5 * crossing, 2 * np.median(finite))]
+    return float(usual.max()) or crossing
