@@ -1,0 +1,1 @@
+"""The world, the vehicles, flights and campaigns. The navigator never imports this."""

@@ -1,0 +1,146 @@
+"""The stepping simulator behind both the ROS node and the one-process run."""
+
+import math
+from collections.abc import Sequence
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+
+from minimax_nav.guidance.command import Command
+from minimax_nav.guidance.mission import Mission
+from minimax_nav.sim.geometry import Point, circle_crossings
+from minimax_nav.sim.radar import Radar, exposure, within_reach
+from minimax_nav.sim.record import Flight
+from minimax_nav.sim.scoring import entered_known_zone, left_area
+from minimax_nav.sim.vehicle import Airframe
+from minimax_nav.sim.world import World
+
+# A vehicle can stop only where it believes the goal to be.
+ARRIVAL_SLACK = 4  # standard deviations of the position noise
+
+
+class Reading(NamedTuple):
+    """What the vehicle's sensors say: the arguments of `Navigator.step`."""
+
+    time: float
+    x: float
+    y: float
+    penalty: float
+
+
+class Simulator:
+    """Flies one flight after another on one clock, which starts at one sample time.
+
+    Call `start_flight`, then `advance` until `done`, then `flight` for the record. The last
+    reading is the one that shows the arrival, so the navigator should be given it too.
+    """
+
+    def __init__(self, mission: Mission, world: World, seed: int | None = None) -> None:
+        self.mission, self.world, self.goal = mission, world, mission.goal
+        self.seed = world.seed if seed is None else seed
+        self.flights = 0
+        self.time_ns = 0
+        self.position = world.start_in(mission)
+        self.arrived = self.done = False
+        self._sample_ns = round(mission.sample_time * 1e9)
+        self._gust_samples = max(round(world.gust_time / mission.sample_time), 1)
+        self._time_limit = world.time_limit_in(mission)
+
+    @property
+    def time(self) -> float:
+        return self.time_ns / 1e9
+
+    @property
+    def heading(self) -> float:
+        """The true direction of motion through the air."""
+        return math.atan2(self._airframe.velocity[1], self._airframe.velocity[0])
+
+    def start_flight(self) -> Reading:
+        world, mission, goal = self.world, self.mission, self.goal
+        self.flights += 1
+        self.time_ns += self._sample_ns
+        # A stream for each flight, so that a flight's weather does not depend on earlier ones.
+        self._random = Random(self.seed << 32 | self.flights)
+        x, y = self.position = world.start_in(mission)
+        heading = math.atan2(goal.y - y, goal.x - x)
+        heading = heading if world.heading is None else math.radians(world.heading)
+        self._airframe = Airframe(
+            world.vehicle, mission.speed, mission.sample_time, world.wind, heading
+        )
+        self._gust = 0.0, 0.0
+        self._path = [self.position]
+        self.track: list[Point] = []
+        self.readings: list[Reading] = []
+        self.elapsed = self.exposure = self._length = 0.0
+        self.arrived = self.done = self._near_goal(0.0)
+        return self._read(within_reach(world.radars, self.position, self.position))
+
+    def advance(self, vx: float, vy: float) -> Reading:
+        """Fly for one sample under a velocity command, east and north. Zero means stop."""
+        if not math.isfinite(vx + vy):
+            raise ValueError(f"the commanded velocity ({vx}, {vy}) is not finite")
+        world, time = self.world, self.time
+        if world.gust and (len(self.readings) - 1) % self._gust_samples == 0:
+            draw = self._random.random
+            self._gust = world.gust * (2 * draw() - 1), world.gust * (2 * draw() - 1)
+        if not (vx or vy) and self._near_goal(ARRIVAL_SLACK * world.position_noise):
+            self.arrived = True
+        for duration, east, north in self._airframe.fly((vx, vy), self._gust):
+            a = self.position
+            b = self.position = a[0] + east * duration, a[1] + north * duration
+            near = within_reach(world.radars, a, b)
+            if not self.arrived:
+                self._score(near, time, duration, a, b)
+            time += duration
+        self.time_ns += self._sample_ns
+        self.done = self.arrived or self.elapsed >= self._time_limit - 1e-9
+        return self._read(near)
+
+    def flight(self, commands: Sequence[Command]) -> Flight:
+        """The record of the flight so far, with the command that answered each reading."""
+        readings, path = np.array(self.readings), np.array(self._path)
+        return Flight(
+            times=readings[:, 0],
+            track=np.array(self.track),
+            measured=readings[:, 1:3],
+            penalties=readings[:, 3],
+            commands=tuple(commands),
+            arrived=self.arrived,
+            time=self.elapsed,
+            exposure=self.exposure,
+            length=self._length,
+            left_area=left_area(self.mission, path),
+            entered_known_zone=entered_known_zone(self.mission, path),
+        )
+
+    def _near_goal(self, slack: float) -> bool:
+        return math.dist(self.position, (self.goal.x, self.goal.y)) <= self.goal.radius + slack
+
+    def _score(self, near: list[Radar], time: float, duration: float, a: Point, b: Point) -> None:
+        """Count a straight piece of track, as far as the point where it reaches the goal."""
+        shares = circle_crossings(self.goal.x, self.goal.y, self.goal.radius, a, b)
+        if shares and shares[0] <= 1 and shares[1] >= 0:
+            self.arrived, share = True, max(shares[0], 0.0)
+            duration, b = (
+                duration * share,
+                (a[0] + share * (b[0] - a[0]), a[1] + share * (b[1] - a[1])),
+            )
+        if near and duration:
+            self.exposure += exposure(near, time, duration, a, b)
+        self.elapsed += duration
+        self._length += math.dist(a, b)
+        self._path.append(b)
+
+    def _read(self, near: list[Radar]) -> Reading:
+        time, (x, y), penalty = self.time, self.position, 0.0
+        for radar in near:
+            true = radar.penalty_at(time, x, y)
+            if true > penalty and (radar.detection == 1 or self._random.random() < radar.detection):
+                penalty = true
+        if noise := self.world.position_noise:
+            x, y = self._random.gauss(x, noise), self._random.gauss(y, noise)
+        reading = Reading(time, x, y, penalty)
+        self.track.append(self.position)
+        self.readings.append(reading)
+        return reading

@@ -1,0 +1,85 @@
+"""The world: all that is true and that the vehicle is not told."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from os import PathLike
+from typing import Any
+
+from minimax_nav.errors import InputError
+from minimax_nav.guidance.mission import Mission
+from minimax_nav.settings import parse, plain, read_yaml, setting
+from minimax_nav.sim.geometry import Point
+from minimax_nav.sim.radar import Radar
+from minimax_nav.sim.vehicle import Vehicle
+
+MAX_RADARS = 1000
+MAX_SEED = 2**32 - 1
+PATIENCE = 8  # crossings of the area's diagonal
+
+
+class WorldError(InputError):
+    """The world file is wrong."""
+
+
+@dataclass(frozen=True)
+class World:
+    start: tuple[float, float] | None = setting(
+        "Where each flight begins; by default near the corner furthest from the goal",
+        None,
+        unit="m",
+    )
+    heading: float | None = setting(
+        "The heading at the start, counter-clockwise from east; by default at the goal",
+        None,
+        unit="degrees",
+        low=-360,
+        high=360,
+    )
+    radars: tuple[Radar, ...] = setting("The zones that the vehicle is not told of", ())
+    wind: tuple[float, float] = setting(
+        "Steady motion of the air, towards east and north",
+        (0.0, 0.0),
+        unit="m/s",
+        low=-1e4,
+        high=1e4,
+    )
+    gust: float = setting("Largest gust along each axis", 0.0, unit="m/s", low=0, high=1e4)
+    gust_time: float = setting("How long a gust lasts; one sample at least", 1.0, unit="s", low=0)
+    position_noise: float = setting("Standard deviation along each axis", 0.0, unit="m", low=0)
+    vehicle: Vehicle = setting("How the vehicle answers commands", Vehicle())
+    time_limit: float | None = setting(
+        f"A flight is given up after this; by default, the time for {PATIENCE} diagonals",
+        None,
+        unit="s",
+        low=1e-3,
+    )
+    seed: int = setting("Seeds gusts, noise and flicker", 0, low=0, high=MAX_SEED)
+
+    def __post_init__(self) -> None:
+        if len(self.radars) > MAX_RADARS:
+            raise InputError(f"radars has {len(self.radars)} entries; allowed: up to {MAX_RADARS}")
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> "World":
+        return cls.from_dict(read_yaml(path, WorldError), path)
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any], source: str | PathLike[str] = "world") -> "World":
+        return parse(cls, data, source, WorldError)
+
+    def to_dict(self) -> dict[str, Any]:
+        return dict(plain(self))
+
+    def start_in(self, mission: Mission) -> Point:
+        if self.start is not None:
+            return self.start
+        return _far_end(mission.area.x, mission.goal.x), _far_end(mission.area.y, mission.goal.y)
+
+    def time_limit_in(self, mission: Mission) -> float:
+        usual = PATIENCE * mission.exemplars.diagonal / mission.speed
+        return self.time_limit or max(usual, 20 * mission.sample_time)
+
+
+def _far_end(edges: tuple[float, float], goal: float) -> float:
+    low, high = edges
+    return low + (high - low) * (0.1 if goal - low >= high - goal else 0.9)
