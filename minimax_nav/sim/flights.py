@@ -1,15 +1,12 @@
 """Flies a navigator in the simulator, in one process."""
 
-from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Protocol
+from collections.abc import Iterator
+from typing import Protocol
 
 from minimax_nav.guidance.command import Command
-from minimax_nav.sim.record import Flight, Learned, Run
+from minimax_nav.sim.record import Flight, Run
 from minimax_nav.sim.scenario import Scenario
 from minimax_nav.sim.simulator import Simulator
-
-if TYPE_CHECKING:
-    from minimax_nav.guidance.navigator import Navigator
 
 
 class Pilot(Protocol):
@@ -34,21 +31,7 @@ def each_flight(
     return (fly_once(pilot, simulator) for _ in range(flights))
 
 
-def fly(
-    navigator: "Navigator",
-    scenario: Scenario,
-    flights: int = 10,
-    seed: int | None = None,
-    on_flight: Callable[[Flight], None] | None = None,
-) -> Run:
-    """Fly, keeping what was learned after each flight as well."""
+def fly(pilot: Pilot, scenario: Scenario, flights: int = 10, seed: int | None = None) -> Run:
+    """The run of a pilot that began with no memory."""
     seed = scenario.world.seed if seed is None else seed
-    flown, learned = [], [Learned.of(navigator)]
-    for flight in each_flight(navigator, scenario, flights, seed):
-        flown.append(flight)
-        learned.append(Learned.of(navigator))
-        if on_flight:
-            on_flight(flight)
-    return Run(
-        scenario, seed, tuple(flown), tuple(learned), navigator.cost_to_go(), navigator.policy()
-    )
+    return Run(scenario, seed, tuple(each_flight(pilot, scenario, flights, seed)))

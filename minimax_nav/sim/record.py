@@ -2,17 +2,13 @@
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from minimax_nav.guidance.command import Command
+from minimax_nav.guidance.memory import Memory
 from minimax_nav.sim.scenario import Scenario
-
-if TYPE_CHECKING:
-    from minimax_nav.guidance.navigator import Navigator
-
-MAX_MAP_SIDE = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,30 +52,12 @@ class Flight:
         return scores | {"bound": self.bound if math.isfinite(self.bound) else None}
 
 
-class Learned(NamedTuple):
-    """The navigator's maps, `[ix, iy]` over the area, at most `MAX_MAP_SIDE` cells a side."""
-
-    sensed: np.ndarray
-    presumed: np.ndarray
-
-    @classmethod
-    def of(cls, navigator: "Navigator") -> "Learned":
-        return cls(_pooled(navigator.sensed()), _pooled(navigator.presumed()))
-
-
-def _pooled(values: np.ndarray) -> np.ndarray:
-    for axis, cells in enumerate(values.shape):
-        if cells > MAX_MAP_SIDE:
-            firsts = np.arange(MAX_MAP_SIDE) * cells // MAX_MAP_SIDE
-            values = np.maximum.reduceat(values, firsts, axis)
-    return values.astype(np.float32)
-
-
 @dataclass(frozen=True, eq=False)
 class Run:
+    """A navigator made with `memory` and `epoch`, and given the same readings, relives it."""
+
     scenario: Scenario
     seed: int
     flights: tuple[Flight, ...]
-    learned: tuple[Learned, ...]  # before the first flight, then after each
-    cost_to_go: np.ndarray  # s, on the exemplar grid, after the last flight
-    policy: np.ndarray  # index into COMPASS, or -1
+    memory: Memory | None = None  # what was known before the first flight
+    epoch: float = 0.0
