@@ -41,6 +41,11 @@ class Flight:
         return next((command.setback for command in self.commands if command.setback), "")
 
     @property
+    def broke_bound(self) -> bool:
+        """Whether it took longer than promised, with no setback announced."""
+        return self.time > self.bound and not self.setback
+
+    @property
     def hold(self) -> str:
         """Why the navigator was holding when time ran out, if it was."""
         return "" if self.arrived or not self.commands else self.commands[-1].reason

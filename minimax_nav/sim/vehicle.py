@@ -15,13 +15,13 @@ MAX_SUBSTEPS = 20
 # docs/simulation.md has the method and the error of the two fits.
 PRESETS: dict[str, dict[str, Any]] = {
     "ideal": {},
-    "multirotor": {"holds": "velocity", "acceleration": 2.5, "lag": 0.3, "delay": 0.3},
+    "multirotor": {"holds": "velocity", "acceleration": 2.42, "lag": 0.22, "delay": 0.36},
     "fixed_wing": {
         "holds": "course",
         "stops": False,
-        "turn_rate": 17.0,
-        "turn_lag": 3.0,
-        "delay": 0.5,
+        "turn_rate": 16.4,
+        "turn_lag": 3.5,
+        "delay": 0.1,
     },
 }
 

@@ -13,6 +13,7 @@ from minimax_nav.sim.radar import Radar
 from minimax_nav.sim.vehicle import Vehicle
 
 MAX_RADARS = 1000
+MAX_SAMPLES = 10_000_000  # in one flight
 MAX_SEED = 2**32 - 1
 PATIENCE = 8  # crossings of the area's diagonal
 
@@ -77,7 +78,13 @@ class World:
 
     def time_limit_in(self, mission: Mission) -> float:
         usual = PATIENCE * mission.exemplars.diagonal / mission.speed
-        return self.time_limit or max(usual, 20 * mission.sample_time)
+        limit = self.time_limit or max(usual, 20 * mission.sample_time)
+        if limit > MAX_SAMPLES * mission.sample_time:
+            raise WorldError(
+                f"a flight may last {limit:.3g} s, at a sample_time of {mission.sample_time:g} s; "
+                f"allowed: up to {MAX_SAMPLES:,} samples. Check the speed, or set a time_limit"
+            )
+        return limit
 
 
 def _far_end(edges: tuple[float, float], goal: float) -> float:

@@ -1,0 +1,161 @@
+"""`minimax-nav fly`: simulated flights, in one process or through the two ROS nodes."""
+
+import argparse
+import json
+import math
+import os
+import sys
+import time
+from collections.abc import Callable
+from importlib import import_module
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from minimax_nav.cli.scenario_options import LEARNERS, add_scenario_options, chosen_scenario
+from minimax_nav.errors import InputError
+
+if TYPE_CHECKING:
+    from minimax_nav.sim.record import Flight, Run
+    from minimax_nav.sim.scenario import Scenario
+
+
+class Output(NamedTuple):
+    suffixes: tuple[str, ...]
+    module: str
+    writer: str
+    summary: str
+
+
+OUTPUTS = {
+    "record": Output((".mcap",), "recording.writer", "write_mcap", "the node's topics"),
+    "picture": Output(
+        (".png", ".svg", ".pdf"), "report.picture", "write_picture", "the tracks and the cost-to-go"
+    ),
+    "report": Output((".html", ".htm"), "report.page", "write_report", "an animated page"),
+}
+HEADER = "flight  arrived    time/s  exposure/s   bound/s"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_scenario_options(parser)
+    add = parser.add_argument
+    add("--learner", choices=LEARNERS, help="default: the mission's")
+    add("--memory", type=Path, metavar="FILE", help="start from this memory, and add to it")
+    for name, output in OUTPUTS.items():
+        add(
+            f"--{name}",
+            type=Path,
+            metavar=f"FILE{output.suffixes[0]}",
+            help=f"write {output.summary}",
+        )
+    add("--ros", action="store_true", help="fly through the two ROS nodes, on loopback")
+
+
+def run(args: argparse.Namespace) -> int:
+    scenario, seed = chosen_scenario(args)
+    if args.learner:
+        scenario = scenario.with_learner(args.learner)
+    writers = {path: _writer(name, path) for name in OUTPUTS if (path := getattr(args, name))}
+    if not scenario.world.radars:
+        _tell(f"{scenario.name} has no radars; a world file, named after the mission, gives some")
+    show = _table(scenario, seed) if not args.json else lambda flight: None
+    if args.ros:
+        from minimax_nav.ros import launcher
+
+        flown = launcher.fly(scenario, args.flights, seed, memory=args.memory, on_flight=show)
+        problem = ""
+    else:
+        flown, problem = _fly_here(scenario, args.flights, seed, args.memory, show)
+    if args.json:
+        print(_as_json(flown))
+    for path, write in writers.items():
+        write(path, flown)
+        _tell(f"wrote {path}")
+    if problem:
+        raise InputError(problem)
+    return 0
+
+
+def _tell(news: str) -> None:
+    sys.stdout.flush()
+    print(news, file=sys.stderr)
+
+
+def _writer(name: str, path: Path) -> Callable[[Path, "Run"], object]:
+    """Refuses before the flights what would fail after them, or overwrite another kind of file."""
+    output = OUTPUTS[name]
+    if path.suffix.lower() not in output.suffixes:
+        raise InputError(
+            f"--{name} is {path}; allowed: a name ending in {', '.join(output.suffixes)}"
+        )
+    if path.is_dir() or not os.access(path.parent, os.W_OK):
+        raise InputError(
+            f"--{name} is {path}; allowed: a file in a folder that exists and can be written"
+        )
+    return getattr(import_module(f"minimax_nav.{output.module}"), output.writer)
+
+
+def _fly_here(
+    scenario: "Scenario",
+    flights: int,
+    seed: int,
+    file: Path | None,
+    show: Callable[["Flight"], None],
+) -> tuple["Run", str]:
+    """The run, and why its memory could not be saved, if so."""
+    from minimax_nav.guidance.memory_file import MemoryKeeper
+    from minimax_nav.guidance.navigator import Navigator
+    from minimax_nav.sim.flights import each_flight
+    from minimax_nav.sim.record import Run
+
+    keeper = MemoryKeeper(file, scenario.mission, warn=lambda problem: None) if file else None
+    memory, epoch = (keeper.loaded, time.time()) if keeper else (None, 0.0)
+    navigator = Navigator(scenario.mission, memory, epoch=epoch)
+    flown = []
+    try:
+        for flight in each_flight(navigator, scenario, flights, seed):
+            flown.append(flight)
+            show(flight)
+            if keeper:
+                # Arrivals come faster than a disk can sync, so only the period applies.
+                keeper.tend(time.monotonic(), navigator, flight.commands[0])
+    finally:
+        problem = keeper.close(navigator) if keeper else ""
+    return Run(scenario, seed, tuple(flown), memory, epoch), problem
+
+
+def _table(scenario: "Scenario", seed: int) -> Callable[["Flight"], None]:
+    numbers = count(1)
+
+    def show(flight: "Flight") -> None:
+        number = next(numbers)
+        if number == 1:
+            print(f"{scenario.name}: learner {scenario.mission.learner}, seed {seed}\n{HEADER}")
+        bound = f"{flight.bound:.1f}" if math.isfinite(flight.bound) else "-"
+        row = (
+            f"{number:6}  {'yes' if flight.arrived else 'no':>7}  {flight.time:8.1f}  "
+            f"{flight.exposure:10.2f}  {bound:>8}  {'; '.join(_notes(flight))}"
+        )
+        print(row.rstrip(), flush=True)
+
+    return show
+
+
+def _notes(flight: "Flight") -> list[str]:
+    notes = {
+        "out of time": not flight.arrived,
+        f"holding: {flight.hold}": flight.hold,
+        "LEFT THE AREA": flight.left_area,
+        "ENTERED A KNOWN ZONE": flight.entered_known_zone,
+        "BROKE ITS BOUND": flight.broke_bound,
+        f"setback: {flight.setback}": flight.setback,
+    }
+    return [note for note, applies in notes.items() if applies]
+
+
+def _as_json(flown: "Run") -> str:
+    flights = [{"flight": n} | flight.summary() for n, flight in enumerate(flown.flights, 1)]
+    scenario = flown.scenario
+    about = {"scenario": scenario.name, "learner": scenario.mission.learner, "seed": flown.seed}
+    return json.dumps(about | {"flights": flights}, indent=2)

@@ -1,0 +1,113 @@
+"""Flies a mission through many random worlds, on any joblib backend."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import joblib
+import numpy as np
+
+from minimax_nav.errors import InputError
+from minimax_nav.guidance.mission import Mission
+from minimax_nav.sim.flights import Pilot, each_flight
+from minimax_nav.sim.layouts import KINDS, Layouts
+from minimax_nav.sim.scenario import Scenario
+from minimax_nav.sim.world import MAX_SEED
+
+MAX_FLIGHTS = 20_000_000
+MAX_BATCH = 20  # worlds
+BATCHES_A_WORKER = 16  # so that the workers end together
+
+# The attributes of a `Flight` that a campaign keeps.
+SCORE = np.dtype(
+    [(name, "f8") for name in ("time", "exposure", "length", "bound")]
+    + [(name, "?") for name in ("arrived", "left_area", "entered_known_zone", "broke_bound")]
+    + [("setback", "?")]
+)
+
+
+def navigator(mission: Mission) -> Pilot:
+    from minimax_nav.guidance.navigator import Navigator  # only the workers need numba
+
+    return Navigator(mission)
+
+
+@dataclass(frozen=True)
+class Campaign:
+    """Random variations of `base`: its radars are replaced, and its wind is turned.
+
+    A world depends only on `seed` and its own number, so it is the same for every learner,
+    number of workers and length of campaign.
+    """
+
+    base: Scenario
+    worlds: int = 1000
+    flights: int = 10
+    seed: int = 0
+    shapes: tuple[str, ...] = tuple(KINDS)  # the worlds take turns
+    detection: float = 1.0
+    turn_wind: bool = True
+
+    def __post_init__(self) -> None:
+        if min(self.worlds, self.flights) < 1 or self.worlds * self.flights > MAX_FLIGHTS:
+            raise InputError(
+                f"{self.worlds:,} worlds of {self.flights:,} flights are asked for; "
+                f"allowed: 1 to {MAX_FLIGHTS:,} flights in all"
+            )
+        if not self.shapes or not set(self.shapes) <= set(KINDS):
+            raise InputError(f"shapes are {list(self.shapes)}; allowed: {', '.join(KINDS)}")
+
+    def scenarios(self, numbers: Sequence[int]) -> list[Scenario]:
+        """Those worlds, complete enough to be saved and flown again."""
+        layouts = Layouts(self.base.mission, self.base.world.start_in(self.base.mission))
+        return [self._scenario(layouts, number) for number in numbers]
+
+    def _scenario(self, layouts: Layouts, number: int) -> Scenario:
+        rng = np.random.default_rng([self.seed, number])
+        radars = layouts.draw(self.shapes[number % len(self.shapes)], rng)
+        bearing, speed = rng.uniform(0, math.tau), math.hypot(*self.base.world.wind)
+        turned = speed * math.cos(bearing), speed * math.sin(bearing)
+        world = replace(
+            self.base.world,
+            start=layouts.start,
+            radars=tuple(replace(radar, detection=self.detection) for radar in radars),
+            wind=turned if self.turn_wind and speed else self.base.world.wind,
+            seed=int(rng.integers(MAX_SEED)),
+        )
+        return Scenario(f"{self.base.mission.learner}-{number}", self.base.mission, world)
+
+    def fly(
+        self,
+        make_pilot: Callable[[Mission], Pilot] = navigator,
+        jobs: int = -1,
+        progress: Callable[[int], object] | None = None,
+    ) -> np.ndarray:
+        """A `SCORE` for each world and flight. Each world has a new pilot.
+
+        `jobs` is as in joblib, and `progress` is told how many more worlds have ended.
+        """
+        share = self.worlds // (BATCHES_A_WORKER * joblib.effective_n_jobs(jobs))
+        size = min(max(share, 1), MAX_BATCH)
+        numbers = range(self.worlds)
+        tasks = (
+            joblib.delayed(self._fly_batch)(make_pilot, numbers[first : first + size])
+            for first in numbers[::size]
+        )
+        scores = np.empty((self.worlds, self.flights), SCORE)
+        parallel = joblib.Parallel(jobs, return_as="generator_unordered", batch_size=1)
+        for first, batch in parallel(tasks):
+            scores[first : first + len(batch)] = batch
+            if progress:
+                progress(len(batch))
+        return scores
+
+    def _fly_batch(
+        self, make_pilot: Callable[[Mission], Pilot], numbers: range
+    ) -> tuple[int, np.ndarray]:
+        names = SCORE.names or ()
+        rows = [
+            tuple(getattr(flight, name) for name in names)
+            for scenario in self.scenarios(numbers)
+            for flight in each_flight(make_pilot(scenario.mission), scenario, self.flights)
+        ]
+        return numbers[0], np.array(rows, SCORE).reshape(len(numbers), self.flights)
