@@ -2,10 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from minimax_nav.guidance.grid import Grid
+
+Covers = Callable[[float, float], bool]
 
 
 @dataclass(frozen=True, eq=False)
@@ -13,7 +16,7 @@ class KeepOut:
     grid: Grid
     blocked: np.ndarray  # bool: a hard limit, margin included, overlaps the cell
     cost: np.ndarray  # float32, 0 to 1: counts like a sensed penalty of that size
-    exact: Callable[[float, float], bool] | None = None  # whether a hard limit covers a point
+    exact: Covers | None = None  # whether a hard limit covers a point
 
     @classmethod
     def empty(cls, grid: Grid) -> "KeepOut":
@@ -21,12 +24,18 @@ class KeepOut:
 
     def covers(self, x: float, y: float) -> bool:
         """Whether the point itself is in a hard limit, as far as the source of the zones tells."""
-        return self.exact(x, y) if self.exact else bool(self.blocked[self.grid.cell(x, y)])
+        if not self.grid.contains(x, y):
+            return self.exact is not None and self.exact(x, y)
+        return bool(self.blocked[self.grid.cell(x, y)]) and (not self.exact or self.exact(x, y))
 
     def __or__(self, other: "KeepOut") -> "KeepOut":
         return KeepOut(
             self.grid,
             self.blocked | other.blocked,
             np.maximum(self.cost, other.cost),
-            lambda x, y: self.covers(x, y) or other.covers(x, y),
+            partial(_either, self.exact or self.covers, other.exact or other.covers),
         )
+
+
+def _either(first: Covers, second: Covers, x: float, y: float) -> bool:
+    return first(x, y) or second(x, y)

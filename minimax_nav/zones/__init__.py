@@ -1,0 +1,1 @@
+"""Known zones: readers of maps and geofences, and their cells on the exemplar grid."""

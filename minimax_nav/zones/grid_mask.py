@@ -1,0 +1,174 @@
+"""An occupancy mask, live or from a file, on the exemplar grid. Only a turned one needs shapely."""
+
+import math
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from minimax_nav.errors import InputError
+from minimax_nav.guidance.grid import Grid
+from minimax_nav.guidance.keepout import KeepOut
+from minimax_nav.zones.cells import Canvas, entered, slack
+
+LETHAL = 100
+MAX_PIXELS = 64_000_000
+BAND = 250_000  # pixels worked on at once; it bounds the memory
+
+
+def check_size(width: int, height: int) -> None:
+    if not 0 < width * height <= MAX_PIXELS:
+        raise InputError(f"the mask is {width} by {height}; allowed: 1 to {MAX_PIXELS:,} pixels")
+
+
+@dataclass(frozen=True, eq=False)
+class Mask:
+    """100 is a hard limit and 1 to 99 a cost. Unknown pixels, below 0, change nothing."""
+
+    values: np.ndarray  # [row, column], with row 0 at the origin
+    resolution: float
+    x: float  # the outer corner of pixel [0, 0]
+    y: float
+    yaw: float = 0.0
+
+    def __post_init__(self) -> None:
+        check_size(*self.values.shape[::-1])
+        if not 1e-6 <= self.resolution <= 1e9:
+            raise InputError(
+                f"the mask's resolution is {self.resolution:g}; allowed: 1e-06 to 1e+09 m"
+            )
+        if not all(abs(number) <= 1e9 for number in (self.x, self.y, self.yaw)):
+            raise InputError(
+                f"the mask's origin is [{self.x:g}, {self.y:g}, {self.yaw:g}]; "
+                "allowed: numbers from -1e+09 to 1e+09"
+            )
+
+    def keep_out(self, grid: Grid, margin: float) -> KeepOut:
+        turned = abs(self.yaw) * self.resolution * max(self.values.shape) > slack(grid)
+        if turned:
+            blocked = self._turned_overlaps(grid, LETHAL, margin)
+        else:
+            blocked = self._square_overlaps(grid, margin)
+        grades = self._turned_grades(grid) if turned else self._square_grades(grid)
+        cost = grades / np.float32(LETHAL)
+        return KeepOut(grid, blocked, cost, partial(self.covers, margin=margin))
+
+    def covers(self, x: float, y: float, margin: float) -> bool:
+        """Whether the point is in a lethal pixel, or nearer to one than `margin`."""
+        column, row = self._pixel(x, y)
+        reach = margin / self.resolution
+        rows, row_gaps = _gaps(row, reach, self.values.shape[0])
+        columns, column_gaps = _gaps(column, reach, self.values.shape[1])
+        if margin:
+            near = np.hypot(row_gaps[:, None], column_gaps) < reach
+            return bool((near & (self.values[rows, columns] >= LETHAL)).any())
+        # On an edge between pixels, the point is inside only if all that meet there are lethal.
+        meeting = self.values[rows, columns][np.ix_(row_gaps == 0, column_gaps == 0)]
+        within = 0 < row < self.values.shape[0] and 0 < column < self.values.shape[1]
+        return within and bool((meeting >= LETHAL).all())
+
+    def distance(self, x: float, y: float) -> float:
+        """From the point to the mask's rectangle."""
+        (column, row), (height, width) = self._pixel(x, y), self.values.shape
+        return self.resolution * math.hypot(
+            max(-column, column - width, 0), max(-row, row - height, 0)
+        )
+
+    def _pixel(self, x: float, y: float) -> tuple[float, float]:
+        point = complex(x - self.x, y - self.y) / self._column_step
+        return point.real, point.imag
+
+    @property
+    def _column_step(self) -> complex:
+        return self.resolution * complex(math.cos(self.yaw), math.sin(self.yaw))
+
+    def _bands(self, width: int) -> list[tuple[int, np.ndarray]]:
+        rows = max(BAND // max(width, self.values.shape[1]), 1)
+        return [(row, self.values[row : row + rows]) for row in range(0, len(self.values), rows)]
+
+    def _square_overlaps(self, grid: Grid, margin: float) -> np.ndarray:
+        """A distance transform: along each row of pixels to each column of cells, then across."""
+        size, width, canvas = self.resolution, self.values.shape[1], Canvas(grid)
+        edges = grid.x0 + np.arange(grid.nx + 1) * grid.dx - self.x
+        west, east = edges[:-1] + slack(grid), edges[1:] - slack(grid)
+        first = np.clip(np.floor(west / size), 0, width).astype(np.intp)
+        pixel_edges = np.arange(width + 1) * size
+        for offset, band in self._bands(grid.nx):
+            rows = np.flatnonzero((band >= LETHAL).any(axis=1))
+            lethal = np.pad(band[rows] >= LETHAL, ((0, 0), (1, 1)))
+            ends = np.maximum.accumulate(np.where(lethal[:, :-1], pixel_edges, -np.inf), axis=1)
+            starts = np.where(lethal[:, 1:], pixel_edges, np.inf)
+            starts = np.minimum.accumulate(starts[:, ::-1], axis=1)[:, ::-1]
+            gap = np.minimum(starts[:, first] - east, west - ends[:, first]).clip(0)
+            row, i = np.nonzero(gap <= margin)
+            reach = np.sqrt(margin**2 - gap[row, i] ** 2)
+            south = self.y + (offset + rows[row]) * size
+            span = entered(
+                south - reach, south + size + reach, grid.y0, grid.dy, grid.ny, slack(grid)
+            )
+            canvas.mark(i, i + 1, *span)
+        return canvas.marked()
+
+    def _square_grades(self, grid: Grid) -> np.ndarray:
+        grades = np.where((self.values > 0) & (self.values < LETHAL), self.values, 0)
+        if not grades.any():
+            return np.zeros(grid.shape, np.uint8)
+        for start, low, size, count in (
+            (self.x, grid.x0, grid.dx, grid.nx),
+            (self.y, grid.y0, grid.dy, grid.ny),
+        ):
+            edges = low + np.arange(count + 1) * size
+            pixels = grades.shape[1]
+            first, stop = entered(
+                edges[:-1], edges[1:], start, self.resolution, pixels, slack(grid)
+            )
+            bounds = np.stack([first, stop], axis=1).ravel()
+            worst = np.maximum.reduceat(np.pad(grades, ((0, 0), (0, 1))), bounds, axis=1)[:, ::2]
+            grades = (worst * (first < stop)).T
+        return grades.T.astype(np.uint8, order="C")
+
+    def _turned_overlaps(self, grid: Grid, value: int, margin: float) -> np.ndarray:
+        import shapely
+
+        from minimax_nav.zones.raster import mark_overlaps
+
+        canvas = Canvas(grid)
+        for offset, band in self._bands(1):
+            chosen = np.pad(np.minimum(band, LETHAL) == value, ((0, 0), (1, 1)))
+            row, column = np.nonzero(chosen[:, 1:] != chosen[:, :-1])
+            first, stop = ((column + 1j * (row + offset))[end::2] for end in (0, 1))
+            corners = np.stack([first, stop, stop + 1j, first + 1j], axis=1)
+            corners = corners * self._column_step + complex(self.x, self.y)
+            runs = shapely.polygons(np.stack([corners.real, corners.imag], axis=-1))
+            mark_overlaps(canvas, grid, runs, np.full(len(runs), margin))
+        return canvas.marked()
+
+    def _turned_grades(self, grid: Grid) -> np.ndarray:
+        grades = np.zeros(grid.shape, np.uint8)
+        for value in np.unique(self.values[(self.values > 0) & (self.values < LETHAL)]):
+            grades[self._turned_overlaps(grid, value, 0.0)] = value
+        return grades
+
+
+def _gaps(at: float, reach: float, count: int) -> tuple[slice, np.ndarray]:
+    """Along one axis: the pixels within `reach` of `at`, and how far each one is."""
+    first, stop = (min(max(math.floor(end), 0), count) for end in (at - reach - 1, at + reach + 1))
+    pixels = np.arange(first, stop)
+    return slice(first, stop), np.maximum(pixels - at, at - pixels - 1).clip(0)
+
+
+def keep_out_from_occupancy(
+    grid: Grid,
+    values: np.ndarray,
+    resolution: float,
+    origin_x: float,
+    origin_y: float,
+    yaw: float,
+    margin: float,
+) -> KeepOut:
+    """The fields of a `nav_msgs/OccupancyGrid`, with `values` as `[row, column]`."""
+    # The message carries a float32, in which 0.05 is 0.0500000007: pixels would creep over cells.
+    resolution = float(str(np.float32(resolution)))
+    return Mask(np.array(values, np.int8), resolution, origin_x, origin_y, yaw).keep_out(
+        grid, margin
+    )

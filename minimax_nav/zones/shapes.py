@@ -1,0 +1,185 @@
+"""Discs and polygons, as zones to stay out of or fences to stay in."""
+
+import math
+import re
+import reprlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import shapely
+
+from minimax_nav.errors import InputError
+from minimax_nav.guidance.grid import Grid
+from minimax_nav.guidance.keepout import KeepOut
+from minimax_nav.zones.cells import Canvas
+from minimax_nav.zones.geo import Place, to_local
+from minimax_nav.zones.raster import mark_overlaps
+
+MAX_VERTICES = 3_000_000
+# Edges are straight in degrees, and curve in metres: by under 1 cm over this step.
+EDGE_STEP_DEGREES = 0.005
+# An inclusion circle becomes an inscribed polygon that gives up 5 millionths of its radius.
+QUADRANT_SEGMENTS = 256
+BEYOND = 1e7  # metres; how far the ground outside an inclusion fence extends
+OUTWARD = np.array([-1, -1, 1, 1])  # grows bounds given as west, south, east and north
+
+
+class Zone(NamedTuple):
+    name: str
+    shape: Any  # a shapely Polygon, or the Point at the centre of a disc
+    radius: float = 0.0
+    inclusion: bool = False
+    group: int = 0  # stay inside every inclusion of at least one group
+    degrees: Any = None  # the shape as it was written, if in longitude and latitude
+
+    @property
+    def region(self) -> Any:
+        return self.shape.buffer(self.radius, QUADRANT_SEGMENTS) if self.radius else self.shape
+
+
+def _points(name: str, given: Any, least: int) -> np.ndarray:
+    """The first two numbers of each position. A third, the altitude, does not count."""
+    try:
+        points = np.array([(position[0], position[1]) for position in given], float)
+        listed = not any(isinstance(position, str) for position in given)
+    except (TypeError, ValueError, LookupError, OverflowError):
+        points, listed = np.empty((0, 2)), False
+    if not (listed and len(points) >= least and np.isfinite(points).all()):
+        wanted = "a pair of numbers" if least == 1 else f"{least} or more pairs of numbers"
+        shown = reprlib.repr(given[0] if least == 1 else given)
+        raise InputError(f"{name}: the coordinates are {shown}; allowed: {wanted}")
+    return points
+
+
+def disc(name: str, centre: Any, radius: Any, inclusion: bool = False, group: int = 0) -> Zone:
+    try:
+        metres = math.nan if isinstance(radius, bool) else float(radius)
+    except (TypeError, ValueError, OverflowError):
+        metres = math.nan
+    if not 0 < metres <= 1e9:
+        raise InputError(f"{name}: the radius is {reprlib.repr(radius)}; allowed: metres, above 0")
+    return Zone(name, shapely.Point(_points(name, [centre], 1)[0]), metres, inclusion, group)
+
+
+def polygon(name: str, rings: Any, inclusion: bool = False, group: int = 0) -> Zone:
+    """The first ring is the outline and the rest are holes. They may be open, and wind any way."""
+    if not isinstance(rings, list | tuple) or not rings:
+        raise InputError(f"{name}: the coordinates are {reprlib.repr(rings)}; allowed: rings")
+    outline, *holes = (_points(name, ring, 3) for ring in rings)
+    shape = shapely.Polygon(outline, holes)
+    if not shape.is_valid:
+        reason = re.sub(r"\[(\S+) (\S+)]", r" at \1, \2", shapely.is_valid_reason(shape)).lower()
+        raise InputError(f"{name}: is not a valid polygon: {reason}")
+    return Zone(name, shape, 0.0, inclusion, group)
+
+
+def flipped(zones: Sequence[Zone]) -> list[Zone]:
+    """With the two coordinates of every position exchanged."""
+    shapes = shapely.transform([zone.shape for zone in zones], lambda points: points[:, ::-1])
+    return [zone._replace(shape=shape) for zone, shape in zip(zones, shapes, strict=True)]
+
+
+def projected(zones: Sequence[Zone], origin: Place | None) -> list[Zone]:
+    """Zones in longitude and latitude, in local metres."""
+    if origin is None:
+        raise InputError(
+            "is in latitude and longitude, so the mission needs origin: {lat: ..., lon: ...}"
+        )
+    written = [zone.shape for zone in zones]
+    west, south, east, north = shapely.bounds(written).T
+    for index in np.flatnonzero(np.maximum(-south, north) > 90)[:1]:
+        worst = max(south[index], north[index], key=abs)
+        raise InputError(
+            f"{zones[index].name}: a latitude is {worst:.10g}; allowed: -90 to 90 degrees. "
+            "Are latitude and longitude swapped, or are these metres?"
+        )
+    for index in np.flatnonzero((np.maximum(-west, east) > 180) | (east - west > 180))[:1]:
+        raise InputError(
+            f"{zones[index].name}: the longitudes run from {west[index]:.10g} to "
+            f"{east[index]:.10g}; allowed: -180 to 180 degrees, and at most 180 apart. "
+            "Cut a zone in two where it crosses the 180th meridian"
+        )
+    vertices = shapely.get_num_coordinates(written) + shapely.length(written) / EDGE_STEP_DEGREES
+    if vertices.sum() > MAX_VERTICES:
+        raise InputError(
+            f"the outlines need {vertices.sum():,.0f} vertices, over the limit of "
+            f"{MAX_VERTICES:,}; cut the file down to the region of the flight"
+        )
+    shapes = shapely.transform(
+        shapely.segmentize(written, EDGE_STEP_DEGREES),
+        lambda points: np.column_stack(to_local(origin, points[:, 1], points[:, 0])),
+    )
+    return [
+        zone._replace(shape=shape, degrees=zone.shape)
+        for zone, shape in zip(zones, shapes, strict=True)
+    ]
+
+
+@dataclass(frozen=True, eq=False)
+class Shapes:
+    """Zones in local metres, taken together."""
+
+    zones: Sequence[Zone]
+
+    @cached_property
+    def allowed(self) -> Any:
+        """The ground inside the inclusion fences, or None if there are none."""
+        groups: dict[int, list[Any]] = {}
+        for zone in self.zones:
+            if zone.inclusion:
+                groups.setdefault(zone.group, []).append(zone.region)
+        if not groups:
+            return None
+        common = shapely.union_all([shapely.intersection_all(each) for each in groups.values()])
+        if not common.area:
+            names = ", ".join(zone.name for zone in self.zones if zone.inclusion)
+            raise InputError(
+                f"the inclusion fences ({names}) have no ground in common, "
+                "and the vehicle must stay inside all of them"
+            )
+        return common
+
+    @cached_property
+    def _limits(self) -> tuple[list[str], np.ndarray, np.ndarray]:
+        """Names, shapes and radii of all that is forbidden."""
+        limits = [zone for zone in self.zones if not zone.inclusion]
+        if self.allowed is not None:
+            world = shapely.box(*(self.allowed.bounds + OUTWARD * BEYOND))
+            limits.append(Zone("outside the inclusion fence", world.difference(self.allowed)))
+        return (
+            [zone.name for zone in limits],
+            np.array([zone.shape for zone in limits], object),
+            np.array([zone.radius for zone in limits]),
+        )
+
+    @cached_property
+    def _tree(self) -> shapely.STRtree:
+        _, shapes, radii = self._limits
+        return shapely.STRtree(shapely.box(*(shapely.bounds(shapes).T + np.outer(OUTWARD, radii))))
+
+    def keep_out(self, grid: Grid, margin: float) -> KeepOut:
+        _, shapes, radii = self._limits
+        canvas = Canvas(grid)
+        mark_overlaps(canvas, grid, shapes, radii + margin)
+        cost = np.zeros(grid.shape, np.float32)
+        return KeepOut(grid, canvas.marked(), cost, partial(self.covers, margin=margin))
+
+    def at(self, x: float, y: float, margin: float) -> str | None:
+        """The name of a zone that the point is inside, or nearer to than `margin`."""
+        names, shapes, radii = self._limits
+        near = np.sort(self._tree.query(shapely.box(*np.add((x, y, x, y), OUTWARD * margin))))
+        point = shapely.Point(x, y)
+        hit = shapely.distance(shapes[near], point) < radii[near] + margin
+        hit |= shapely.contains(shapes[near], point)
+        return names[near[hit.argmax()]] if hit.any() else None
+
+    def covers(self, x: float, y: float, margin: float) -> bool:
+        return self.at(x, y, margin) is not None
+
+    def distances(self, bounds: Sequence[float]) -> np.ndarray:
+        """From each zone to a rectangle, given as west, south, east and north."""
+        apart = shapely.distance([zone.shape for zone in self.zones], shapely.box(*bounds))
+        return np.maximum(apart - [zone.radius for zone in self.zones], 0)
