@@ -1,0 +1,1 @@
+"""The ROS 2 nodes. They convert a message, make one call, and publish."""

@@ -1,0 +1,71 @@
+"""A node's state on /diagnostics: once a second, and at once when it changes."""
+
+import math
+from collections.abc import Iterable, Mapping
+
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rclpy.node import Node
+
+from minimax_nav.guidance.command import Command, Hold
+from minimax_nav.ros.messages import RELIABLE
+
+PERIOD = 1.0  # seconds
+HARMLESS = (None, Hold.NOT_ENGAGED, Hold.PLANNING, Hold.SHUTDOWN)
+
+
+def _level(command: Command, troubled: bool) -> bytes:
+    if command.hold in HARMLESS:
+        return bytes(DiagnosticStatus.WARN if troubled else DiagnosticStatus.OK)
+    waiting = command.hold is Hold.WAITING
+    return bytes(DiagnosticStatus.WARN if waiting else DiagnosticStatus.ERROR)
+
+
+class Diagnostics:
+    def __init__(self, node: Node) -> None:
+        self._node = node
+        self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", RELIABLE)
+        self._sent_at = -math.inf
+        self._state: object = None
+
+    def due(self, now: float, command: Command) -> bool:
+        return now - self._sent_at >= PERIOD or self._state != (command.status, command.hold)
+
+    def report(
+        self,
+        now: float,
+        command: Command,
+        details: Mapping[str, object],
+        problems: Iterable[str] = (),
+    ) -> None:
+        """Publish, and log a change of state. Empty `problems` are left out."""
+        summary = f"{command.status}: {command.reason}" if command.reason else str(command.status)
+        problem = "; ".join(filter(None, problems))
+        level = _level(command, bool(problem))
+        if self._state != (command.status, command.hold):
+            if level == DiagnosticStatus.ERROR:
+                self._node.get_logger().warning(summary)
+            else:
+                self._node.get_logger().info(summary)
+        self._sent_at, self._state = now, (command.status, command.hold)
+        values = {
+            "state": command.status,
+            "reason": command.reason,
+            "bound (s)": command.bound,
+            "setback": command.setback,
+            **details,
+            "problem": problem,
+        }
+        name = self._node.get_fully_qualified_name()
+        status = DiagnosticStatus(
+            level=level,
+            name=f"{name.lstrip('/')}: guidance",
+            message=f"{summary}; {problem}" if problem else summary,
+            hardware_id=name,
+            values=[
+                KeyValue(key=key, value=f"{value:.3f}" if isinstance(value, float) else str(value))
+                for key, value in values.items()
+            ],
+        )
+        message = DiagnosticArray(status=[status])
+        message.header.stamp = self._node.get_clock().now().to_msg()
+        self._publisher.publish(message)
