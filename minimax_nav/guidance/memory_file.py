@@ -27,6 +27,8 @@ from minimax_nav.settings import parse, plain
 if TYPE_CHECKING:
     from minimax_nav.guidance.navigator import Navigator
 
+log = logging.getLogger(__name__)
+
 MAGIC = b"MMXNAV\r\n"
 VERSION = 1
 MAX_BYTES = 128_000_000
@@ -229,7 +231,7 @@ class MemoryKeeper:
         path: str | PathLike[str],
         mission: Mission,
         period: float = 10.0,
-        warn: Callable[[str], object] = logging.getLogger(__name__).warning,
+        warn: Callable[[str], object] = log.warning,
     ) -> None:
         self.path = Path(path).expanduser()
         self.loaded = load_if_present(self.path, mission)
