@@ -1,4 +1,4 @@
-"""What a user would otherwise fly, a replanner or Q-learning, and the shortest route as an oracle."""
+"""What a user would otherwise fly, a replanner or Q-learning; and the true shortest route."""
 
 import math
 

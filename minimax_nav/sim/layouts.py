@@ -108,14 +108,14 @@ class Layouts:
         places += [(self._anywhere(rng), rng.uniform(0, math.pi)) for _ in range(rng.integers(3))]
         shapes = []
         for centre, facing in places:
-            half, reach = self.size * rng.uniform(0.3, 0.5), self.size * rng.uniform(1.5, 3.2)
+            half, reach = self.size * rng.uniform(0.3, 0.65), self.size * rng.uniform(1.5, 3.2)
             corners = [(-half, -reach), (half, -reach), (half, reach), (-half, reach)]
             shapes.append(_placed(centre, facing, corners, [(0, -reach), (0, reach)], half))
         return shapes
 
     def traps(self, rng: np.random.Generator) -> list[_Shape]:
         """A U in the way, open towards the start."""
-        half = self.size * rng.uniform(0.3, 0.5)
+        half = self.size * rng.uniform(0.3, 0.65)
         wide, deep = self.size * rng.uniform(1.4, 2.4), self.size * rng.uniform(0.8, 1.5)
         inner, outer = wide - half, wide + half
         side = [(deep - half, inner), (-deep, inner), (-deep, outer), (deep + half, outer)]

@@ -1,0 +1,44 @@
+import math
+
+import numpy as np
+import pytest
+import shapely
+from support.pilots import strip
+
+from minimax_nav import InputError
+from minimax_nav.sim.layouts import KINDS, Layouts
+from minimax_nav.sim.scenario import Scenario
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("name", ["paper", "field"])
+def test_layouts_block_the_straight_line_but_leave_a_wide_way(name, kind):
+    scenario, rng = Scenario.load(name), np.random.default_rng(0)
+    mission, start = scenario.mission, scenario.world.start
+    layouts, goal = Layouts(mission, start), (mission.goal.x, mission.goal.y)
+    area = shapely.box(mission.area.x[0], mission.area.y[0], mission.area.x[1], mission.area.y[1])
+    blocked = 0
+    for _ in range(30):
+        shapes = [shapely.Polygon(radar.outline()) for radar in layouts.draw(kind, rng)]
+        assert shapely.is_valid(shapes).all()
+        zones, target = shapely.union_all(shapes), shapely.Point(goal).buffer(mission.goal.radius)
+        wide = shapely.get_parts(area.difference(zones).buffer(-0.45 * mission.zone_radius))
+        assert any(
+            part.intersects(shapely.Point(start)) and part.intersects(target) for part in wide
+        )
+        assert not zones.intersects(target & area)
+        blocked += zones.intersects(shapely.LineString([start, goal]))
+    assert blocked >= 27
+
+
+def test_a_trap_opens_towards_the_start():
+    layouts, rng = Layouts(Scenario.load().mission, (0.1, 0.1)), np.random.default_rng(1)
+    for _ in range(20):
+        trap = shapely.Polygon(layouts.draw("traps", rng)[0].polygon)
+        hollow = max(shapely.get_parts(trap.convex_hull - trap), key=shapely.area).centroid
+        assert math.hypot(hollow.x, hollow.y) < math.hypot(trap.centroid.x, trap.centroid.y)
+
+
+def test_a_mission_with_no_room_for_radars_is_refused():
+    with pytest.raises(InputError, match="no layout of walls"):
+        Layouts(strip().mission, (98, 0)).draw("walls", np.random.default_rng(0))
