@@ -4,7 +4,7 @@ import dataclasses
 import difflib
 import math
 import reprlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import MISSING, dataclass
 from functools import cache
 from numbers import Real
@@ -120,7 +120,7 @@ def parse(cls: type[T], data: Any, source: object, error: type[InputError] = Inp
     A class checks its fields against each other in `__post_init__`, by raising `InputError`.
     """
     try:
-        return _build(cls, data, "")
+        return build(cls, data)
     except InputError as cause:
         raise (type(cause) if isinstance(cause, error) else error)(f"{source}: {cause}") from None
 
@@ -152,7 +152,17 @@ def _refuse(key: str, value: Any, allowed: str) -> InputError:
     )
 
 
-def _build(cls: Any, data: Any, key: str) -> Any:
+def build(cls: type[T], data: Any, key: str = "") -> T:
+    """`parse`, with errors that name no source. `key` is the dotted name of `data`."""
+    values = parse_some(cls, data, _settings(cls), key)
+    try:
+        return cls(**values)
+    except InputError as cause:
+        raise type(cause)(f"{key}: {cause}" if key else str(cause)) from None
+
+
+def parse_some(cls: Any, data: Any, names: Iterable[str], key: str = "") -> dict[str, Any]:
+    """The checked values of those of `names` that `data` gives, when others depend on them."""
     known, prefix = _settings(cls), f"{key}." if key else ""
     if isinstance(data, cls):
         data = plain(data)
@@ -167,24 +177,21 @@ def _build(cls: Any, data: Any, key: str) -> Any:
                 f"allowed: {', '.join(known)}"
             )
     values = {}
-    for name, entry in known.items():
-        value = data.get(name)
+    for name in names:
+        entry, value = known[name], data.get(name)
         empty = value is None or (isinstance(value, str) and value in _NOTHING)
         if name not in data and entry.default is MISSING:
             raise InputError(f"{prefix}{name} is missing: {entry.rule.doc}")
         if name in data and not (empty and (entry.optional or entry.default == ())):
             values[name] = _convert(entry.kind, value, entry.rule, prefix + name)
-    try:
-        return cls(**values)
-    except InputError as cause:
-        raise type(cause)(f"{key}: {cause}" if key else str(cause)) from None
+    return values
 
 
 def _convert(kind: Any, value: Any, rule: Rule, key: str) -> Any:
     if kind is Any:
         return value
     if dataclasses.is_dataclass(kind):
-        return _build(kind, value, key)
+        return build(kind, value, key)
     if get_origin(kind) is tuple:
         return _convert_list(get_args(kind), value, rule, key)
     if kind is bool and str(value).lower() in _TRUTHS:

@@ -2,15 +2,19 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from minimax_nav.errors import GoalError, InputError, MissionError
 from minimax_nav.guidance.grid import Grid
 from minimax_nav.guidance.keepout import KeepOut
-from minimax_nav.settings import overridden, parse, plain, read_yaml, setting
+from minimax_nav.settings import build, overridden, parse_some, plain, read_yaml, setting
+
+if TYPE_CHECKING:
+    from minimax_nav.zones.known import KnownZones
 
 MAX_CELLS_A_SIDE = 2000
 SMALLEST_ZONE = 1 / 100  # of the area's longer side; it bounds the size of the memory
@@ -44,6 +48,17 @@ class Goal:
     x: float = setting("East position of the goal", unit="m")
     y: float = setting("North position of the goal", unit="m")
     radius: float = setting("The flight ends this near the goal", unit="m", low=1e-6)
+    # Loading turns these into x and y, so they are None in every Mission.
+    lat: float | None = setting(
+        "With origin, the goal's latitude, in place of y", None, unit="degrees", low=-90, high=90
+    )
+    lon: float | None = setting(
+        "With origin, the goal's longitude, in place of x", None, unit="degrees", low=-180, high=180
+    )
+
+    def __post_init__(self) -> None:
+        if self.lat is not None or self.lon is not None:
+            raise InputError("has both metres and degrees; allowed: x and y, or lat and lon")
 
 
 @dataclass(frozen=True)
@@ -54,7 +69,10 @@ class Origin:
 
 @dataclass(frozen=True)
 class Mission:
-    area: Area = setting("The rectangle to stay in, as {x: [west, east], y: [south, north]}")
+    area: Area = setting(
+        "The rectangle to stay in, as {x: [west, east], y: [south, north]}, "
+        "unless an inclusion fence gives it"
+    )
     goal: Goal = setting("Where to fly, as {x, y, radius}")
     speed: float = setting("The speed to command", unit="m/s", low=1e-6, high=1e4)
     grid: tuple[int, int] = setting(
@@ -91,11 +109,7 @@ class Mission:
     )
 
     def __post_init__(self) -> None:
-        if not self.exemplars.contains(self.goal.x, self.goal.y):
-            raise GoalError(
-                f"goal ({self.goal.x:.10g}, {self.goal.y:.10g}) is off the map; "
-                f"allowed: inside the area {self.area}"
-            )
+        self._check_on_map(self.goal.x, self.goal.y)
         least = SMALLEST_ZONE * max(self.area.size)
         if self.zone_size is not None and self.zone_size < least:
             raise InputError(
@@ -109,7 +123,7 @@ class Mission:
         """Read a mission file. `overrides` replaces single values by dotted name, as `goal.x`."""
         data = read_yaml(path, MissionError)
         if overrides and isinstance(data, Mapping):
-            data = overridden(data, overrides)
+            data = overridden(_without_other_goal(data, overrides), overrides)
         return cls.from_dict(data, path)
 
     @classmethod
@@ -117,7 +131,61 @@ class Mission:
         cls, data: Mapping[str, Any], source: str | PathLike[str] = "mission"
     ) -> "Mission":
         """Check plain data. Errors name `source`, and zone files are found relative to it."""
-        return parse(cls, data, source, MissionError)
+        try:
+            return cls._resolved(data, Path(source).parent)
+        except InputError as cause:
+            kind = type(cause) if isinstance(cause, MissionError) else MissionError
+            raise kind(f"{source}: {cause}") from None
+        except ModuleNotFoundError as cause:
+            raise MissionError(
+                f"{source}: zones and latitudes need {cause.name}: "
+                "from the checkout, pip install '.[zones]'"
+            ) from None
+
+    @classmethod
+    def _resolved(cls, data: Mapping[str, Any], folder: Path) -> "Mission":
+        place = parse_some(cls, data, ("origin", "known_zones"))
+        origin, entries, data = place.get("origin"), place.get("known_zones", ()), dict(data)
+        zones = None
+        if entries:
+            from minimax_nav.zones.entries import checked
+
+            data["known_zones"] = entries = checked(entries, folder)
+            zones = _read_zones(entries, origin)
+            if "area" not in data:
+                data["area"] = zones.fenced_area()
+        written = data.get("goal")
+        if "goal" in data:
+            data["goal"] = _goal_in_metres(written, origin)
+        try:
+            mission = build(cls, data)
+        except GoalError as cause:
+            hint = ". Are lat and lon swapped, there or in origin?"
+            raise GoalError(f"{cause}{hint * (data['goal'] is not written)}") from None
+        if zones:
+            vars(mission)["zones"] = zones
+            zones.check_near(mission.exemplars)
+            mission.check_goal(mission.goal.x, mission.goal.y)
+            vars(mission)["keep_out"] = zones.keep_out(mission.exemplars, mission.margin)
+        return mission
+
+    def check_goal(self, x: float, y: float) -> None:
+        """Raise `GoalError` for a goal that is off the map or in a known zone."""
+        self._check_on_map(x, y)
+        if self.zones and (where := self.zones.describe_at(x, y, self.margin)):
+            raise GoalError(f"goal ({x:.10g}, {y:.10g}) is {where}")
+
+    def _check_on_map(self, x: float, y: float) -> None:
+        if not self.exemplars.contains(x, y):
+            raise GoalError(
+                f"goal ({x:.10g}, {y:.10g}) is off the map; allowed: inside the area {self.area}"
+            )
+
+    def with_grid(self, nx: int, ny: int) -> "Mission":
+        """The same mission on another grid, without reading its zone files again."""
+        mission = replace(self, grid=(nx, ny))
+        vars(mission)["zones"] = self.zones
+        return mission
 
     def to_dict(self) -> dict[str, Any]:
         return dict(plain(self))
@@ -127,9 +195,15 @@ class Mission:
         return self.area.grid(*self.grid)
 
     @cached_property
+    def zones(self) -> "KnownZones | None":
+        """The known zones as they were read, or None if there are none."""
+        return _read_zones(self.known_zones, self.origin) if self.known_zones else None
+
+    @cached_property
     def keep_out(self) -> KeepOut:
         """The known zones, with `margin`, on the exemplar grid."""
-        return KeepOut.empty(self.exemplars)
+        grid = self.exemplars
+        return self.zones.keep_out(grid, self.margin) if self.zones else KeepOut.empty(grid)
 
     @property
     def zone_radius(self) -> float:
@@ -146,3 +220,35 @@ class Mission:
         if self.penalty_timeout is None:
             return max(3 * self.sample_time, 2.0)
         return self.penalty_timeout or math.inf
+
+
+def _read_zones(entries: tuple[Any, ...], origin: Origin | None) -> "KnownZones":
+    from minimax_nav.zones.entries import checked
+    from minimax_nav.zones.known import KnownZones
+
+    return KnownZones.read(checked(entries, Path()), origin)
+
+
+def _goal_in_metres(goal: Any, origin: Origin | None) -> Any:
+    if not isinstance(goal, Mapping) or "x" in goal or "y" in goal:
+        return goal
+    degrees = parse_some(Goal, goal, ("lat", "lon"), "goal")
+    if not degrees:
+        return goal
+    if len(degrees) == 1:
+        raise InputError(f"goal has only {', '.join(degrees)}; allowed: lat and lon together")
+    if origin is None:
+        raise InputError("goal has lat and lon, so the mission needs origin: {lat: ..., lon: ...}")
+    from minimax_nav.zones.geo import to_local
+
+    x, y = to_local(origin, **degrees)
+    return {key: value for key, value in goal.items() if key not in degrees} | {"x": x, "y": y}
+
+
+def _without_other_goal(data: Mapping[str, Any], overrides: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A goal that is overridden in metres loses the file's degrees, and the other way round."""
+    goal = data.get("goal")
+    for given, other in ((("x", "y"), ("lat", "lon")), (("lat", "lon"), ("x", "y"))):
+        if isinstance(goal, Mapping) and any(f"goal.{key}" in overrides for key in given):
+            return {**data, "goal": {key: goal[key] for key in goal if key not in other}}
+    return data

@@ -28,7 +28,7 @@ def _zones(items: Sequence[Item]) -> Iterator[Zone]:
         if command in (CIRCLE_INCLUSION, CIRCLE_EXCLUSION):
             yield disc(name, (lon, lat), size, inclusion, group)
         elif command in (POLYGON_INCLUSION, POLYGON_EXCLUSION):
-            used = int(size) if 1 <= size <= len(items) else 1
+            used = int(min(size, len(items))) if size >= 1 else 1
             vertices = [item for item in items[index : index + used] if item[0] == command]
             if len(vertices) != size:
                 raise InputError(f"{name}: a polygon of {size:g} vertices has {len(vertices)}")

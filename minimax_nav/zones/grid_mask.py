@@ -1,8 +1,10 @@
 """An occupancy mask, live or from a file, on the exemplar grid. Only a turned one needs shapely."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -67,12 +69,26 @@ class Mask:
         within = 0 < row < self.values.shape[0] and 0 < column < self.values.shape[1]
         return within and bool((meeting >= LETHAL).all())
 
-    def distance(self, x: float, y: float) -> float:
-        """From the point to the mask's rectangle."""
-        (column, row), (height, width) = self._pixel(x, y), self.values.shape
-        return self.resolution * math.hypot(
-            max(-column, column - width, 0), max(-row, row - height, 0)
-        )
+    def footprint(self) -> Any:
+        """The mask's rectangle, as a shapely polygon."""
+        height, width = self.values.shape
+        return self._rectangles(np.zeros(1), np.full(1, width), height)[0]
+
+    def runs(self, value: int) -> Iterator[np.ndarray]:
+        """Batches of shapely polygons, one for each run of `value` along a row."""
+        for offset, band in self._bands(1):
+            chosen = np.pad(np.minimum(band, LETHAL) == value, ((0, 0), (1, 1)))
+            row, column = np.nonzero(chosen[:, 1:] != chosen[:, :-1])
+            ends = column + 1j * (row + offset)
+            yield self._rectangles(ends[::2], ends[1::2], 1)
+
+    def _rectangles(self, left: np.ndarray, right: np.ndarray, rows: int) -> np.ndarray:
+        """From their lower corners, as column + row * 1j."""
+        import shapely
+
+        corners = np.stack([left, right, right + rows * 1j, left + rows * 1j], axis=1)
+        corners = corners * self._column_step + complex(self.x, self.y)
+        return shapely.polygons(np.stack([corners.real, corners.imag], axis=-1))
 
     def _pixel(self, x: float, y: float) -> tuple[float, float]:
         point = complex(x - self.x, y - self.y) / self._column_step
@@ -128,18 +144,10 @@ class Mask:
         return grades.T.astype(np.uint8, order="C")
 
     def _turned_overlaps(self, grid: Grid, value: int, margin: float) -> np.ndarray:
-        import shapely
-
         from minimax_nav.zones.raster import mark_overlaps
 
         canvas = Canvas(grid)
-        for offset, band in self._bands(1):
-            chosen = np.pad(np.minimum(band, LETHAL) == value, ((0, 0), (1, 1)))
-            row, column = np.nonzero(chosen[:, 1:] != chosen[:, :-1])
-            first, stop = ((column + 1j * (row + offset))[end::2] for end in (0, 1))
-            corners = np.stack([first, stop, stop + 1j, first + 1j], axis=1)
-            corners = corners * self._column_step + complex(self.x, self.y)
-            runs = shapely.polygons(np.stack([corners.real, corners.imag], axis=-1))
+        for runs in self.runs(value):
             mark_overlaps(canvas, grid, runs, np.full(len(runs), margin))
         return canvas.marked()
 

@@ -148,7 +148,9 @@ class Shapes:
         limits = [zone for zone in self.zones if not zone.inclusion]
         if self.allowed is not None:
             world = shapely.box(*(self.allowed.bounds + OUTWARD * BEYOND))
-            limits.append(Zone("outside the inclusion fence", world.difference(self.allowed)))
+            limits.append(
+                Zone("the ground outside the inclusion fence", world.difference(self.allowed))
+            )
         return (
             [zone.name for zone in limits],
             np.array([zone.shape for zone in limits], object),
@@ -179,7 +181,17 @@ class Shapes:
     def covers(self, x: float, y: float, margin: float) -> bool:
         return self.at(x, y, margin) is not None
 
-    def distances(self, bounds: Sequence[float]) -> np.ndarray:
-        """From each zone to a rectangle, given as west, south, east and north."""
-        apart = shapely.distance([zone.shape for zone in self.zones], shapely.box(*bounds))
-        return np.maximum(apart - [zone.radius for zone in self.zones], 0)
+    def touched(self, track: np.ndarray) -> np.ndarray:
+        """For each segment of an (n, 2) track, whether it touches what is forbidden."""
+        _, shapes, radii = self._limits
+        segments = shapely.linestrings(np.stack([track[:-1], track[1:]], axis=1))
+        segment, zone = self._tree.query(segments)
+        hit = shapely.distance(segments[segment], shapes[zone]) <= radii[zone]
+        return np.bincount(segment[hit], minlength=len(segments)) > 0
+
+
+def distances(zones: Sequence[Zone], bounds: Sequence[float]) -> np.ndarray:
+    """From each zone to a rectangle, given as west, south, east and north."""
+    rectangle = shapely.multipoints([bounds[:2], bounds[2:]]).envelope
+    apart = shapely.distance([zone.shape for zone in zones], rectangle)
+    return np.maximum(apart - [zone.radius for zone in zones], 0)
