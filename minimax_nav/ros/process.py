@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -34,7 +35,26 @@ _state = _State()
 
 def finish(problem: str = "") -> None:
     """End `run` once the present callback returns. A problem is printed, and exits with 2."""
-    _state.finished, _state.problem = True, problem
+    _state.finished, _state.problem = True, _state.problem or problem
+
+
+def finished() -> bool:
+    return _state.finished
+
+
+@contextmanager
+def signals_caught() -> Iterator[None]:
+    """Around a process's whole work: a signal makes `finished` true, and interrupts nothing."""
+    for number in SIGNALS:
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # heed nohup
+            signal.signal(number, _on_signal)
+    sys.setswitchinterval(SWITCH_INTERVAL)
+    try:
+        yield
+    finally:
+        # As it exits, the interpreter puts the fatal default back for a signal that is handled.
+        for number in SIGNALS:
+            signal.signal(number, signal.SIG_IGN)
 
 
 @contextmanager
@@ -61,8 +81,13 @@ def ros_home() -> Path:
     return Path(os.path.expanduser(os.environ.get("ROS_HOME") or "~/.ros"))  # noqa: PTH111
 
 
-def check_one_ros() -> None:
-    """The PyPI wheels put their libraries among those of a sourced ROS, and neither then works."""
+def check_ros() -> None:
+    """There must be just one: PyPI's wheels put their libraries among those of a sourced ROS."""
+    if find_spec("rclpy") is None:
+        raise InputError(
+            "this needs rclpy: source a ROS 2 install, or from the checkout, "
+            "pip install '.[ros]' (Linux on x86-64 only)"
+        )
     if "ros_wheels_bootstrapper" not in sys.modules:
         return
     for prefix in filter(None, os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep)):
@@ -100,14 +125,8 @@ def _executor() -> Any:
 
 def _spin(build: Callable[[], "Node"], arguments: Sequence[str]) -> None:
     with abandonable():
-        check_one_ros()
-        try:
-            import rclpy
-        except ModuleNotFoundError:
-            raise InputError(
-                "this needs rclpy: source a ROS 2 install, or from the checkout, "
-                "pip install '.[ros]' (Linux on x86-64 only)"
-            ) from None
+        check_ros()
+        import rclpy
         from rclpy.signals import SignalHandlerOptions
         from rclpy.task import Future
 
@@ -136,17 +155,11 @@ def run(build: Callable[[], "Node"], arguments: Sequence[str] | None = None) -> 
     `build` should do the slow imports, and may raise `InputError`. The node's `destroy_node` is
     called while it can still publish, and further signals do not interrupt it.
     """
-    for number in SIGNALS:
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # heed nohup
-            signal.signal(number, _on_signal)
-    sys.setswitchinterval(SWITCH_INTERVAL)
-    try:
-        _spin(build, sys.argv if arguments is None else arguments)
-    except InputError as error:
-        finish(str(error))
-    # The interpreter puts the fatal default handlers back as it exits, unless they are ignored.
-    for number in SIGNALS:
-        signal.signal(number, signal.SIG_IGN)
+    with signals_caught():
+        try:
+            _spin(build, sys.argv if arguments is None else arguments)
+        except InputError as error:
+            finish(str(error))
     if _state.problem:
         print(f"minimax_nav: {_state.problem}", file=sys.stderr)
     return 2 if _state.problem else 0

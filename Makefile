@@ -1,0 +1,40 @@
+PYTHON ?= python3
+OUT ?= out
+
+# Each target has a venv of its own with PyPI's ROS wheels, which a sourced ROS must not reach.
+unexport PYTHONPATH AMENT_PREFIX_PATH RMW_IMPLEMENTATION _ROS_WHEELS_BOOTSTRAP_COMPLETE
+ifdef ROS_DISTRO
+unexport LD_LIBRARY_PATH ROS_DISTRO
+endif
+
+EXTRA_demo = report
+EXTRA_test = test
+EXTRA_bench = bench
+BIN = .venv-$@/bin
+HAS_ROS = $(BIN)/python -c 'import rclpy.node' 2>/dev/null
+
+.PHONY: demo test bench clean
+
+demo: .venv-demo/ready
+	@mkdir -p "$(OUT)"
+	@if $(HAS_ROS); then ros=--ros; echo "Flying through the two ROS 2 nodes."; \
+	else echo "There are no rclpy wheels for this machine, so this flies in one process, without ROS."; fi; \
+	$(BIN)/minimax-nav fly $$ros --flights 10 --picture "$(OUT)/demo.png" --report "$(OUT)/demo.html"
+	@echo "Open the report in a browser: $(OUT)/demo.html"
+
+test: .venv-test/ready
+	@$(HAS_ROS) || { without=--ignore=test/ros; echo "There are no rclpy wheels for this machine: leaving out test/ros."; }; \
+	$(BIN)/python -m pytest -n 2 $$without $(ARGS)
+
+bench: .venv-bench/ready
+	$(BIN)/python -m benchmarks $(ARGS)
+
+.venv-%/ready: setup.py
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 10) or sys.exit("This needs Python 3.10 or later: make PYTHON=python3.12 $*")'
+	$(PYTHON) -m venv --clear $(@D)
+	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check --editable '.[$(EXTRA_$*)]'
+	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check --editable '.[ros]' || echo "The ROS wheels could not be installed."
+	@touch $@
+
+clean:
+	rm -rf .venv-demo .venv-test .venv-bench

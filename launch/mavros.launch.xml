@@ -1,0 +1,14 @@
+<?xml version="1.0"?>
+<!-- The navigator on the topics of a running MAVROS, for ArduCopter or a PX4 multirotor. -->
+<launch>
+  <arg name="mission" description="The mission file"/>
+  <arg name="mavros" default="mavros" description="MAVROS's namespace, inside the vehicle's"/>
+  <!-- Otherwise the take-off, and all that the pilot flies, would be learned as our own motion. -->
+  <arg name="engaged" default="false" description="false starts in shadow, until `engaged` says true"/>
+
+  <include file="$(dirname)/navigator.launch.xml">
+    <arg name="mission" value="$(var mission)"/>
+    <arg name="pose_topic" value="$(var mavros)/local_position/pose"/>
+    <arg name="cmd_vel_topic" value="$(var mavros)/setpoint_velocity/cmd_vel"/>
+  </include>
+</launch>

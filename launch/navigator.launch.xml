@@ -1,0 +1,40 @@
+<?xml version="1.0"?>
+<!-- The navigator alone, for a vehicle. -->
+<launch>
+  <arg name="mission" description="The mission file"/>
+  <arg name="namespace" default="/" description="The vehicle's namespace"/>
+  <arg name="params" default="$(find-pkg-share minimax_nav)/config/navigator.params.yaml"
+       description="A parameter file. Its values win over the arguments"/>
+  <arg name="memory" default="" description="The memory file, a folder for it, or none"/>
+  <arg name="engaged" default="" description="false starts in shadow, until `engaged` says true"/>
+  <arg name="share" default="" description="true exchanges sensed zones with other vehicles"/>
+  <arg name="frame" default="" description="The poses' true frame, if their label is wrong"/>
+  <arg name="use_sim_time" default="false" description="Stamp outputs by the simulator's clock"/>
+  <arg name="pose_topic" default="pose" description="PoseStamped in"/>
+  <arg name="odometry_topic" default="odometry" description="Odometry in, in place of poses"/>
+  <arg name="penalty_topic" default="penalty" description="Vector3Stamped in"/>
+  <arg name="cmd_vel_topic" default="cmd_vel" description="TwistStamped out"/>
+  <arg name="clock_topic" default="/clock" description="The simulator's clock"/>
+  <arg name="rviz" default="false" description="Also start RViz"/>
+
+  <node pkg="minimax_nav" exec="navigator" name="navigator" namespace="$(var namespace)"
+        output="screen">
+    <param name="mission" value="$(var mission)" type="str"/>
+    <param name="memory" value="$(var memory)" type="str"/>
+    <param name="engaged" value="$(var engaged)" type="str"/>
+    <param name="share" value="$(var share)" type="str"/>
+    <param name="frame" value="$(var frame)" type="str"/>
+    <param name="use_sim_time" value="$(var use_sim_time)" type="bool"/>
+    <param from="$(var params)"/>
+    <remap from="pose" to="$(var pose_topic)"/>
+    <remap from="odometry" to="$(var odometry_topic)"/>
+    <remap from="penalty" to="$(var penalty_topic)"/>
+    <remap from="cmd_vel" to="$(var cmd_vel_topic)"/>
+    <remap from="/clock" to="$(var clock_topic)"/>
+  </node>
+
+  <group if="$(var rviz)">
+    <node pkg="rviz2" exec="rviz2" name="rviz" namespace="$(var namespace)"
+          args="-d '$(find-pkg-share minimax_nav)/config/minimax_nav.rviz'"/>
+  </group>
+</launch>

@@ -1,0 +1,86 @@
+"""The live keep-out mask, as Nav2's map server publishes it."""
+
+import math
+from concurrent.futures import Future, ThreadPoolExecutor
+
+import numpy as np
+from nav_msgs.msg import OccupancyGrid
+
+from minimax_nav.errors import InputError
+from minimax_nav.guidance.keepout import KeepOut
+from minimax_nav.guidance.navigator import Navigator
+from minimax_nav.ros.messages import LATCHED
+from minimax_nav.ros.wiring import Wiring
+from minimax_nav.zones.grid_mask import keep_out_from_occupancy
+
+
+class Mask:
+    """Prepares each mask on a thread of its own. One that cannot be used stops the flight."""
+
+    def __init__(self, wiring: Wiring, navigator: Navigator, required: bool) -> None:
+        self.applied = 0
+        self._wiring, self._navigator = wiring, navigator
+        self._worker = wiring.enter_context(ThreadPoolExecutor(1, "mask"))
+        self._job: Future[KeepOut] | None = None
+        self._latest: OccupancyGrid | None = None
+        self._pending = False
+        topic = wiring.subscribe(OccupancyGrid, "keepout_filter_mask", self._on_mask, LATCHED)
+        self.veto = f"no keep-out mask on {topic} yet" if required else ""
+
+    def tend(self) -> None:
+        try:
+            if self._job and self._job.done():
+                job, self._job = self._job, None
+                keep_out = job.result()
+                self._check_frame()
+                self._navigator.set_keep_out(keep_out)
+                self.applied, self.veto = self.applied + 1, ""
+                self._wiring.log.info(f"the keep-out mask blocks {keep_out.blocked.sum()} cells")
+        except InputError as error:
+            self._refuse(error)
+        if self._pending and not self._job:
+            self._pending, self._job = False, self._worker.submit(self._prepare, self._latest)
+
+    def frame_known(self) -> None:
+        """A mask that came before the first pose can only now be checked."""
+        try:
+            self._check_frame()
+        except InputError as error:
+            self._refuse(error)
+
+    def _check_frame(self) -> None:
+        if self._latest is not None:
+            self._wiring.check_frame(self._latest.header.frame_id)
+
+    def _refuse(self, error: InputError) -> None:
+        self.veto = f"the keep-out mask is refused: {error}"
+        self._wiring.log.error(self.veto)
+
+    def _on_mask(self, message: OccupancyGrid) -> None:
+        if self._latest is None or _content(message) != _content(self._latest):
+            if not self.applied:
+                self.veto = "the first keep-out mask is being prepared"
+            self._latest, self._pending = message, True
+            self.tend()
+
+    def _prepare(self, message: OccupancyGrid) -> KeepOut:
+        info, mission = message.info, self._navigator.mission
+        if len(message.data) != info.width * info.height:
+            raise InputError(
+                f"it has {len(message.data)} values for {info.width} by {info.height} cells"
+            )
+        values = np.frombuffer(message.data, np.int8).reshape(info.height, info.width)
+        corner, q = info.origin.position, info.origin.orientation
+        yaw = math.atan2(2 * (q.w * q.z + q.x * q.y), q.w * q.w + q.x * q.x - q.y * q.y - q.z * q.z)
+        try:
+            keep_out = keep_out_from_occupancy(
+                mission.exemplars, values, info.resolution, corner.x, corner.y, yaw, mission.margin
+            )
+        except ModuleNotFoundError:
+            raise InputError("its origin is turned, which needs the extra `zones`") from None
+        return self._navigator.prepare_keep_out(keep_out)
+
+
+def _content(message: OccupancyGrid) -> tuple[object, ...]:
+    info = message.info
+    return message.header.frame_id, info.resolution, info.width, info.origin, message.data

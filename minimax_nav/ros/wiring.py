@@ -1,0 +1,50 @@
+"""The topics and services of one configuration of a lifecycle node."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import Any
+
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.node import Node
+from rclpy.publisher import Publisher
+from rclpy.qos import QoSProfile
+from std_msgs.msg import Header
+from std_srvs.srv import Trigger
+
+from minimax_nav.errors import InputError
+from minimax_nav.ros.messages import DEFAULT_FRAME
+
+
+class Wiring(ExitStack):
+    """Makes entities on a node, and destroys them in reverse order on `close`."""
+
+    def __init__(self, node: Node, frame: str) -> None:
+        super().__init__()
+        self.node, self.log = node, node.get_logger()
+        self.frame = frame  # the frame of the poses; "" until one has been seen
+
+    def publisher(self, kind: type, topic: str, qos: QoSProfile) -> Publisher:
+        publisher: Publisher = self.node.create_publisher(kind, topic, qos)
+        self.callback(self.node.destroy_publisher, publisher)
+        return publisher
+
+    def subscribe(self, kind: type, topic: str, take: Callable[[Any], Any], qos: QoSProfile) -> str:
+        """Returns the topic's name once the namespace and remappings are applied."""
+        subscription: Any = self.node.create_subscription(kind, topic, take, qos)
+        self.callback(self.node.destroy_subscription, subscription)
+        return str(subscription.topic_name)
+
+    def trigger(self, name: str, answer: Callable[[Any, Any], Any]) -> None:
+        # A group of its own, or an answer that awaits the disk would block the poses.
+        group = ReentrantCallbackGroup()
+        service: Any = self.node.create_service(Trigger, name, answer, callback_group=group)
+        self.callback(self.node.destroy_service, service)
+
+    def header(self) -> Header:
+        stamp = self.node.get_clock().now().to_msg()
+        return Header(stamp=stamp, frame_id=self.frame or DEFAULT_FRAME)
+
+    def check_frame(self, frame: str) -> None:
+        """An unlabelled message is taken to be in the poses' frame."""
+        if frame and self.frame and frame.lstrip("/") != self.frame.lstrip("/"):
+            raise InputError(f"it is in the frame '{frame}', and the pose is in '{self.frame}'")
