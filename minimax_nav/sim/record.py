@@ -42,8 +42,12 @@ class Flight:
 
     @property
     def broke_bound(self) -> bool:
-        """Whether it took longer than promised, with no setback announced."""
-        return self.time > self.bound and not self.setback
+        """Whether it took longer than promised, and no setback was announced by that time."""
+        bound = self.bound
+        if self.time <= bound:
+            return False
+        in_time = np.searchsorted(self.times, self.times[0] + bound, "right")
+        return not any(command.setback for command in self.commands[:in_time])
 
     @property
     def hold(self) -> str:

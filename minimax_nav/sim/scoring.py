@@ -14,10 +14,7 @@ def left_area(mission: Mission, path: np.ndarray) -> bool:
 
 def entered_known_zone(mission: Mission, path: np.ndarray) -> bool:
     """Whether the path goes into a hard limit. Leaving one that it began in does not count."""
-    if not mission.known_zones:
+    if mission.zones is None:
         return False
-    shares = np.linspace(0, 1, 50)[:, None]
-    fine = (path[:-1, None] + shares * np.diff(path, axis=0)[:, None]).reshape(-1, 2)
-    inside = mission.keep_out.blocked[mission.exemplars.cells(*fine.T)]
-    inside[inside] = [mission.keep_out.covers(x, y) for x, y in fine[inside]]
-    return bool((inside[:-1] < inside[1:]).any())
+    touched = mission.zones.entered(np.vstack([path[:1], path]))  # the start, then each segment
+    return bool((touched[:-1] < touched[1:]).any())

@@ -42,3 +42,16 @@ def test_a_trap_opens_towards_the_start():
 def test_a_mission_with_no_room_for_radars_is_refused():
     with pytest.raises(InputError, match="no layout of walls"):
         Layouts(strip().mission, (98, 0)).draw("walls", np.random.default_rng(0))
+
+
+def test_radars_never_close_the_only_door_in_a_known_wall():
+    wall = [[50, -60], [52, -60], [52, 20], [50, 20]]
+    layouts = Layouts(strip({"known_zones": [{"polygon": wall}]}).mission, (0, 0))
+    free, rng = shapely.box(-10, -50, 110, 50) - shapely.Polygon(wall), np.random.default_rng(2)
+    for _ in range(30):
+        zones = shapely.union_all(
+            [shapely.Polygon(r.outline()) for r in layouts.draw("discs", rng)]
+        )
+        assert shapely.contains(
+            shapely.get_parts(free - zones), shapely.MultiPoint([(0, 0), (100, 0)])
+        ).any()

@@ -59,6 +59,17 @@ def test_coming_in_from_outside_is_not_leaving():
     assert not beelines(strip(start=[-40, 0]))[0].left_area
 
 
+@pytest.mark.parametrize(
+    ("west", "east", "south", "entered"),
+    [(42, 42.01, -5, True), (2, 2.01, -5, True), (-5, 25, -5, False), (42, 60, 0.5, False)],
+    ids=["thinner than a step", "in the first step", "begun inside", "only its margin"],
+)
+def test_entering_a_known_zone_is_scored_along_the_track(west, east, south, entered):
+    zone = {"polygon": [[west, south], [east, south], [east, 5], [west, 5]]}
+    (flight,) = beelines(strip({"known_zones": [zone], "margin": 1}))
+    assert flight.entered_known_zone is entered
+
+
 def test_the_seed_decides_the_flight():
     first, again, other = (beelines(strip(**WEATHER), 2, seed) for seed in (1, 1, 2))
     assert np.array_equal(first[1].measured, again[1].measured)
@@ -89,11 +100,13 @@ def test_a_flight_of_endless_samples_is_refused():
         steered(strip({"speed": 1e-5}))
 
 
-def test_the_bound_counts_from_the_start_and_only_a_setback_excuses_breaking_it():
+def test_the_bound_counts_from_the_start_and_only_a_timely_setback_excuses_it():
     (flight,) = beelines(strip())
     promise = Command(0, 10, Status.FLYING, bound=7.0)
     planning = promise._replace(bound=math.inf).held(Hold.PLANNING)
     late = replace(flight, commands=(planning, promise, promise._replace(bound=20.0)))
     assert (late.bound, late.broke_bound) == (8, True)
-    assert not replace(flight, commands=(promise, promise._replace(setback="wind"))).broke_bound
+    excuse = promise._replace(setback="wind")
+    assert not replace(flight, commands=(*[promise] * 7, excuse)).broke_bound
+    assert replace(flight, commands=(*[promise] * 8, excuse)).broke_bound
     assert flight.summary()["bound"] is None
