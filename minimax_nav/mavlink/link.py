@@ -1,0 +1,233 @@
+"""The link's logic: bytes and the time go in, bytes come out. It reads no clock and no socket."""
+
+import logging
+import math
+from collections.abc import Callable
+from concurrent.futures import Executor
+
+from minimax_nav.errors import GoalError
+from minimax_nav.guidance.command import WAITING, Hold, Status
+from minimax_nav.guidance.feed import Feed
+from minimax_nav.mavlink.channel import Channel, Message, mav
+from minimax_nav.mavlink.fence_download import FenceDownload
+from minimax_nav.mavlink.fence_keeper import FenceKeeper
+from minimax_nav.mavlink.news import News
+from minimax_nav.mavlink.position import Fix, Locator
+from minimax_nav.mavlink.settings import LinkSettings
+from minimax_nav.mavlink.steering import Multirotor, Plane
+from minimax_nav.mavlink.streams import Streams
+from minimax_nav.mavlink.vehicle import PLANE, PX4, Vehicle, identify
+
+log = logging.getLogger(__name__)
+
+HEARTBEAT_TIMEOUT = 3.5
+POSITION_INTERVAL = 0.1
+STATE_INTERVAL = 0.2  # so that little of a pilot's flying is learned as the navigator's
+ORIGIN_POLL = 5.0
+
+
+class _Autopilot:
+    """What is known of the autopilot, from its first heartbeat on."""
+
+    def __init__(self, vehicle: Vehicle, steering: Multirotor | Plane, streams: Streams) -> None:
+        self.vehicle, self.steering, self.streams = vehicle, steering, streams
+        self.heard = -math.inf
+        self.guided = self.armed = self.airborne = False
+
+    @property
+    def withheld(self) -> str:
+        """Why the vehicle is not the link's to steer. A setpoint would cut a take-off short."""
+        if not self.guided:
+            return f"the mode is not {self.vehicle.mode_name}"
+        if not self.armed:
+            return "the vehicle is not armed"
+        return "" if self.airborne else "the vehicle has not finished taking off"
+
+
+class Link:
+    """Call `receive` with what arrives, and `tick` after it and no later than `due`.
+
+    Both raise `UnsupportedVehicle`. `worker` does the slow work on a new fence.
+    """
+
+    def __init__(
+        self, feed: Feed, settings: LinkSettings, write: Callable[[bytes], object], worker: Executor
+    ) -> None:
+        self.feed, self.settings = feed, settings
+        self.command = WAITING  # the one in force
+        self._navigator = feed.navigator
+        self._navigator.engaged = False
+        self._worker = worker
+        self._channel = Channel(settings, write)
+        self._locator = Locator(self._navigator.mission.origin)
+        self._autopilot: _Autopilot | None = None
+        self._fence: FenceKeeper | None = None
+        self._strangers: set[int] = set()
+        self._handed_over = self._stopping = False
+        self._beat_at = self._origin_at = -math.inf
+        self._news = News(self._channel)
+
+    @property
+    def due(self) -> float:
+        return min(self._beat_at + 1, self._autopilot.steering.due if self._autopilot else math.inf)
+
+    def receive(self, now: float, data: bytes) -> bool:
+        """Returns whether any of it came from this vehicle's autopilot."""
+        ours = False
+        for message in self._channel.parse(data):
+            kind = message.get_msgId()
+            if kind == mav.MAVLINK_MSG_ID_HEARTBEAT:
+                self._meet(message)
+            if message.get_srcSystem() != self.settings.system:
+                continue
+            direct = message.get_srcComponent() == self._channel.autopilot
+            if kind == mav.MAVLINK_MSG_ID_NAMED_VALUE_FLOAT:
+                if message.name == self.settings.penalty_name:
+                    # Only the autopilot's stamps are on the clock of its positions.
+                    stamp = message.time_boot_ms / 1000 if direct else 0.0
+                    self.feed.penalty(now, stamp, message.value)
+            elif direct and self._autopilot and self._channel.is_for_us(message):
+                ours = True
+                self._hear(now, self._autopilot, message)
+        return ours
+
+    def tick(self, now: float) -> None:
+        if now - self._beat_at >= 1:
+            self._beat_at = now
+            self._channel.heartbeat()
+        autopilot = self._autopilot
+        if autopilot and now - autopilot.heard <= HEARTBEAT_TIMEOUT and not self._stopping:
+            autopilot.streams.tick(now)
+            self._ask_for_origin(now)
+            if self._fence:
+                self._fence.tick(now, self._locator.origin)
+        self._steer(now)
+        self._news.tell(now, self.command)
+
+    def stop(self) -> None:
+        """Begin to shut down. Go on calling `receive` and `tick` until `is_safe`."""
+        self._stopping = True
+
+    def is_safe(self, now: float) -> bool:
+        return self._autopilot is None or self._autopilot.steering.is_safe(now)
+
+    def _meet(self, heartbeat: Message) -> None:
+        if heartbeat.autopilot == mav.MAV_AUTOPILOT_INVALID or self._autopilot:
+            return
+        system = heartbeat.get_srcSystem()
+        if system != self.settings.system:
+            if system not in self._strangers:
+                self._strangers.add(system)
+                log.warning("ignoring system %d: `system` is %d", system, self.settings.system)
+        elif not _is_booting_or_payload(heartbeat):
+            self._adopt(identify(heartbeat), heartbeat.get_srcComponent())
+
+    def _adopt(self, vehicle: Vehicle, component: int) -> None:
+        channel, mission = self._channel, self._navigator.mission
+        channel.autopilot = component
+        steering: Multirotor | Plane = (
+            Plane(channel, self.settings, mission.speed)
+            if vehicle is PLANE
+            else Multirotor(channel, self.settings, always=vehicle is PX4)
+        )
+        intervals = {
+            self._locator.source: min(POSITION_INTERVAL, mission.sample_time),
+            mav.MAVLINK_MSG_ID_EXTENDED_SYS_STATE: STATE_INTERVAL,
+            mav.MAVLINK_MSG_ID_HEARTBEAT: STATE_INTERVAL,
+            vehicle.estimator_message: STATE_INTERVAL,
+        }
+        self._autopilot = _Autopilot(vehicle, steering, Streams(channel, intervals))
+        if self.settings.fence:
+            download = FenceDownload(channel, vehicle)
+            self._fence = FenceKeeper(download, self._navigator, self._worker)
+
+    def _hear(self, now: float, autopilot: _Autopilot, message: Message) -> None:
+        kind = message.get_msgId()
+        if kind == mav.MAVLINK_MSG_ID_HEARTBEAT:
+            if now - autopilot.heard > HEARTBEAT_TIMEOUT:
+                log.info("connected to %s, system %d", autopilot.vehicle.name, self.settings.system)
+                self._start_afresh(now, autopilot)
+            autopilot.heard = now
+            autopilot.guided = autopilot.vehicle.is_guided(message)
+            autopilot.armed = bool(message.base_mode & mav.MAV_MODE_FLAG_SAFETY_ARMED)
+            autopilot.airborne &= autopilot.armed
+            self._steer(now)
+        elif kind == mav.MAVLINK_MSG_ID_EXTENDED_SYS_STATE:
+            autopilot.airborne = message.landed_state == mav.MAV_LANDED_STATE_IN_AIR
+            self._steer(now)
+        elif kind == mav.MAVLINK_MSG_ID_COMMAND_ACK:
+            if message.command == mav.MAV_CMD_SET_MESSAGE_INTERVAL:
+                autopilot.streams.acknowledge(message)
+            else:
+                autopilot.steering.acknowledge(now, message)
+        else:
+            boots = self._locator.boots
+            fix = self._locator.receive(message)
+            if self._locator.boots != boots:
+                self._start_afresh(now, autopilot)
+            if fix:
+                self.feed.pose(now, fix.stamp, fix.x, fix.y)
+                self._steer(now, fix)
+            elif self._fence:
+                self._fence.download.receive(now, message)
+
+    def _start_afresh(self, now: float, autopilot: _Autopilot) -> None:
+        autopilot.streams.renew(now)
+        self._origin_at = -math.inf
+        if self._fence:
+            self._fence.download.refresh()
+
+    def _ask_for_origin(self, now: float) -> None:
+        if not self._locator.is_global and now - self._origin_at > ORIGIN_POLL:
+            self._origin_at = now
+            origin = mav.MAVLINK_MSG_ID_GPS_GLOBAL_ORIGIN
+            self._channel.command_long(mav.MAV_CMD_REQUEST_MESSAGE, origin)
+
+    def _steer(self, now: float, fix: Fix | None = None) -> None:
+        autopilot = self._autopilot
+        if autopilot is None:
+            details = f"no heartbeat from system {self.settings.system}"
+            self.command = WAITING.held(Hold.SHUTDOWN if self._stopping else Hold.WAITING, details)
+            return
+        handed_over = not autopilot.withheld
+        if handed_over and not self._handed_over:
+            self._begin_flight()
+        self._handed_over = handed_over
+        hold = self._hold(now, autopilot)
+        self._navigator.engaged = hold is None
+        command = self.feed.command(now)
+        if hold and (command.status is not Status.ARRIVED or hold[0] is Hold.SHUTDOWN):
+            command = command.held(*hold)
+        elif command.status is Status.HOLDING and self._locator.doubt:
+            command = command._replace(reason=f"{command.reason}; {self._locator.doubt}")
+        self.command = command
+        autopilot.steering.steer(now, command, handed_over, fix.up if fix else None)
+
+    def _begin_flight(self) -> None:
+        goal = self._navigator.goal
+        try:
+            # Unlike `start_flight`, this spreads the planning over steps, between setpoints.
+            self._navigator.set_goal(goal.x, goal.y)
+        except GoalError:  # the fence covers the goal, so the navigator will hold with no route
+            self._navigator.start_flight()
+        if self._fence:
+            self._fence.download.refresh()
+
+    def _hold(self, now: float, autopilot: _Autopilot) -> tuple[Hold, str] | None:
+        """The link's own reason not to fly, whatever the navigator says."""
+        if self._stopping:
+            return Hold.SHUTDOWN, ""
+        if (silence := now - autopilot.heard) > HEARTBEAT_TIMEOUT:
+            return Hold.STALE_POSE, f"no heartbeat for {silence:.1f} s"
+        if autopilot.withheld:
+            return Hold.NOT_ENGAGED, autopilot.withheld
+        if self._fence and self._fence.problem:
+            return Hold.WAITING, self._fence.problem
+        return None
+
+
+def _is_booting_or_payload(heartbeat: Message) -> bool:
+    """ArduCopter calls itself generic while it boots, and some gimbals claim to be autopilots."""
+    payloads = (mav.MAV_TYPE_GIMBAL, mav.MAV_TYPE_CAMERA, mav.MAV_TYPE_ONBOARD_CONTROLLER)
+    booting = heartbeat.system_status in (mav.MAV_STATE_BOOT, mav.MAV_STATE_CALIBRATING)
+    return (booting and heartbeat.type == mav.MAV_TYPE_GENERIC) or heartbeat.type in payloads
