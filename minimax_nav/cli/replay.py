@@ -1,0 +1,151 @@
+"""`minimax-nav replay`: learn from a recording, and check its commands against today's."""
+
+import argparse
+import json
+import time
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from minimax_nav.cli.fly import _writer
+from minimax_nav.errors import InputError
+
+if TYPE_CHECKING:
+    from minimax_nav.guidance.memory import Memory
+    from minimax_nav.recording.events import Recording
+    from minimax_nav.recording.replay import Replay
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("recording", type=Path, help="a rosbag2 folder, an .mcap or .db3 file, or a CSV file")
+    add("--mission", help="a mission file or a shipped scenario; default: the recording's own")
+    add("--memory", type=Path, metavar="FILE", help="add what is learned to this memory file")
+    add(
+        "--start-memory",
+        type=Path,
+        metavar="FILE",
+        help="what the navigator knew at the start, only read; default: the recording's own",
+    )
+    add("--report", type=Path, metavar="FILE.html", help="write an animated page")
+    add("--picture", type=Path, metavar="FILE.png", help="write the tracks and the cost-to-go")
+    add("--pilot", action="store_true", help="someone else flew: ignore any recorded commands")
+    add("--namespace", help="the vehicle to replay, if the bag has several")
+    add(
+        "--topic",
+        type=_renaming,
+        action="append",
+        default=[],
+        metavar="ROLE=NAME",
+        help="a remapped topic, as in pose=/mavros/local_position/pose; may be repeated",
+    )
+    add("--json", action="store_true", help="print JSON in place of text")
+
+
+def _renaming(text: str) -> tuple[str, str]:
+    role, _, name = text.replace(":=", "=").partition("=")
+    if not name:
+        raise argparse.ArgumentTypeError(f"is {text!r}; allowed: ROLE=NAME, as in pose=/my/pose")
+    return role, name
+
+
+def run(args: argparse.Namespace) -> int:
+    for name in ("report", "picture"):
+        if path := getattr(args, name):
+            _writer(name, path)
+    from minimax_nav.guidance.memory_file import load_if_present
+
+    recording = _read(args)
+    kept = load_if_present(args.memory, recording.mission) if args.memory else None
+
+    from minimax_nav.recording.replay import replay
+    from minimax_nav.report.page import write_page
+    from minimax_nav.report.story import History, Story
+
+    history = History(recording.mission.exemplars, recording.detections())
+    result = replay(recording, args.pilot, history.watch if args.report else None)
+    if args.memory:
+        _save(args.memory, result.memory(), kept)
+    if args.report:
+        write_page(args.report, Story.of_replay(result), history)
+    if args.picture:
+        from minimax_nav.report.picture import draw_story
+
+        draw_story(args.picture, Story.of_replay(result))
+    written = [str(path) for path in (args.memory, args.report, args.picture) if path]
+    print(_as_json(result) if args.json else _as_text(result, written))
+    return 1 if result.comparison.differences else 0
+
+
+def _read(args: argparse.Namespace) -> "Recording":
+    from minimax_nav.guidance.memory_file import load
+    from minimax_nav.guidance.mission import Mission
+    from minimax_nav.recording.formats import is_bag
+    from minimax_nav.sim.scenario import find
+
+    path = args.recording
+    path.stat()
+    mission = Mission.load(find(args.mission)[0]) if args.mission else None
+    if is_bag(path):
+        from minimax_nav.recording.bag_log import read_bag
+
+        recording = read_bag(path, mission, args.namespace, dict(args.topic))
+    elif mission is None:
+        raise InputError(f"{path}: is not a bag, so it holds no mission; give one with --mission")
+    else:
+        from minimax_nav.recording.csv_log import read_csv
+
+        recording = read_csv(path, mission, time.time())
+    if args.start_memory:
+        return replace(recording, memory=load(args.start_memory, recording.mission))
+    return recording
+
+
+def _save(path: Path, learned: "Memory", kept: "Memory | None") -> None:
+    from minimax_nav.guidance.memory_file import save
+
+    # The file's own motion model may rest on many more flights than this recording has.
+    save(path, replace(learned, vehicle=kept.vehicle) if kept and kept.vehicle else learned)
+
+
+def _totals(result: "Replay") -> dict[str, int]:
+    spots = result.memory().spots
+    return {
+        "poses": sum(len(flight.times) for flight in result.flights),
+        "spots": len(spots),
+        "spots_with_penalty": int((spots["worst"] > 0).sum()),
+    }
+
+
+def _as_json(result: "Replay") -> str:
+    scores = ("arrived", "time", "exposure", "length", "bound", "setback")
+    summaries = (flight.summary() for flight in result.flights)
+    content = {
+        **_totals(result),
+        "learned_motion": result.learned_motion,
+        "commands_compared": result.comparison.compared,
+        "commands_different": len(result.comparison.differences),
+        "notes": result.notes,
+        "flights": [{name: summary[name] for name in scores} for summary in summaries],
+    }
+    return json.dumps(content, indent=2)
+
+
+def _as_text(result: "Replay", written: list[str]) -> str:
+    totals = _totals(result)
+    sources = ", ".join(result.recording.sources.values())
+    lines = [
+        f"Read {totals['poses']:,} poses, from {sources}.",
+        "flight  arrived    time/s  exposure/s",
+        *(
+            f"{number:6}  {'yes' if flight.arrived else 'no':>7}  {flight.time:8.1f}  "
+            f"{flight.exposure:10.2f}"
+            for number, flight in enumerate(result.flights, 1)
+        ),
+        *result.notes,
+        str(result.comparison),
+        f"The memory has {totals['spots']:,} spots, {totals['spots_with_penalty']:,} with a penalty.",
+    ]
+    if not result.learned_motion:
+        lines.append("No motion is learned, as the vehicle was not flying the replay's commands.")
+    return "\n".join(lines + [f"Wrote {path}" for path in written])

@@ -1,0 +1,219 @@
+"""A rosbag2 recording of the navigator's topics, as a `Recording`."""
+
+import json
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from rosbags.serde import SerdeError
+from rosbags.typesys import Stores, get_typestore
+
+from minimax_nav.errors import InputError
+from minimax_nav.guidance.command import Status
+from minimax_nav.guidance.memory import Memory
+from minimax_nav.guidance.memory_file import decode
+from minimax_nav.guidance.mission import Mission
+from minimax_nav.recording import topics
+from minimax_nav.recording.events import (
+    Engaged,
+    Event,
+    Mask,
+    NewFlight,
+    Penalty,
+    Pose,
+    Recording,
+    RecordingError,
+    Sent,
+    Shared,
+)
+from minimax_nav.recording.salvage import Message, Topic
+from minimax_nav.recording.storage import Bag
+
+# These messages have been the same in every distribution, and old bags hold no definitions.
+STORE = get_typestore(Stores.ROS2_JAZZY)
+# Of topics that tell the same story, the one that tells it best is read.
+_RIVALS = (("goal", "goal_pose"), ("command", "heading", "cmd_vel"))
+
+
+def read_bag(
+    path: Path,
+    mission: Mission | None = None,
+    namespace: str | None = None,
+    renamed: Mapping[str, str] | None = None,
+) -> Recording:
+    """`mission` replaces the bag's own. `renamed` gives the topics of roles that were remapped."""
+    names = {topics.absolute(name) for name in (renamed or {}).values()}
+    bag = Bag(path, lambda topic: bool(topics.role_of(topic)) or topic.name in names)
+    try:
+        return _recording(path, bag, mission, *topics.find(bag.topics, namespace, renamed or {}))
+    except InputError as cause:
+        damage = "".join(f"{damage}, and as far as it goes it " for damage in bag.damage[-1:])
+        raise RecordingError(f"{path}: {damage}{cause}") from None
+
+
+def _recording(
+    path: Path, bag: Bag, mission: Mission | None, namespace: str, found: dict[str, Topic]
+) -> Recording:
+    for rivals in _RIVALS:
+        for role in [role for role in rivals if role in found][1:]:
+            del found[role]
+    roles = {topic: role for role, topic in found.items()}
+    messages = [message for message in bag.messages if message.topic in roles]
+    start = messages[0].nanoseconds
+    reader = _Interpreter(namespace)
+    for message in messages:
+        reader.take(roles[message.topic], (message.nanoseconds - start) / 1e9, message)
+    mission = mission or reader.mission()
+    if "penalty" not in found and math.isfinite(mission.max_penalty_age):
+        raise InputError(
+            f"has no penalty readings on {namespace}/penalty; name their topic with "
+            f"--topic penalty=NAME. {topics.listing(bag.topics)}"
+        )
+    events = list(reader.ordered())
+    notes = [f"Left out: {count:,} {what}." for what, count in reader.left_out.items()]
+    last = next((event for event in reversed(events) if isinstance(event, Pose)), None)
+    if last is None:
+        raise InputError("has no pose that can be decoded")
+    if bag.damage:
+        notes.append(
+            f"The recording is incomplete: {'; '.join(bag.damage)}. What can be read ends "
+            f"{last.now:.2f} s in, with the pose stamped {last.stamp:.3f}."
+        )
+    sources = {role: found[role].name for role in topics.TYPES if role in found}
+    return Recording(path, events, mission, start / 1e9, reader.memory, sources, tuple(notes))
+
+
+def _seconds(header: Any) -> float:
+    return float((header.stamp.sec * 10**9 + header.stamp.nanosec) / 1e9)
+
+
+class _Interpreter:
+    """Turns each message into what the node would have made of it. `_on_ROLE` takes a role's."""
+
+    def __init__(self, namespace: str) -> None:
+        self.memory: Memory | None = None
+        self.left_out: Counter[str] = Counter()
+        self._namespace = namespace
+        self._events: list[Event] = []
+        self._mission = ""
+        self._source: tuple[str, str] | None = None  # the topic and frame of the first pose
+        self._goals: list[tuple[float, str, NewFlight]] = []  # with stamp and frame
+        self._accepted = False  # the goals are those that the node accepted, not the requests
+        self._sharing = False
+
+    def take(self, role: str, now: float, message: Message) -> None:
+        try:
+            content = STORE.deserialize_cdr(message.data, message.topic.type)
+            event = getattr(self, f"_on_{role}")(now, content)
+        except InputError:
+            raise
+        except (SerdeError, ValueError, LookupError):
+            self.left_out[f"messages on {message.topic.name} that cannot be decoded"] += 1
+        else:
+            if event:
+                self._events.append(event)
+
+    def mission(self) -> Mission:
+        source = f"{self._namespace}/mission"
+        if not self._mission:
+            raise InputError(f"has no message on {source}; give the mission with --mission")
+        try:
+            return Mission.from_dict(json.loads(self._mission), f"the mission on {source}")
+        except (ValueError, RecursionError) as cause:
+            raise InputError(f"{cause}; give the mission with --mission") from None
+
+    def ordered(self) -> Iterator[Event]:
+        """A goal with a pose's stamp goes just before that pose, whichever was logged first."""
+        stamps = {event.stamp for event in self._events if isinstance(event, Pose)} - {0}
+        by_stamp: defaultdict[float, list[NewFlight]] = defaultdict(list)
+        by_arrival = []
+        for index, (stamp, goal) in enumerate(self._new_goals()):
+            if stamp in stamps:
+                by_stamp[stamp].append(goal)
+            else:
+                # `goal` is latched, so its first message was in force before the recording.
+                by_arrival.append(goal._replace(now=0.0) if self._accepted and not index else goal)
+        for event in sorted([*by_arrival, *self._events], key=lambda event: event.now):
+            if isinstance(event, Pose):
+                yield from (goal._replace(now=event.now) for goal in by_stamp.pop(event.stamp, ()))
+            if self._sharing or not isinstance(event, Shared):
+                yield event
+
+    def _new_goals(self) -> Iterator[tuple[float, NewFlight]]:
+        frame, before = self._source[1] if self._source else "", None
+        for stamp, label, goal in self._goals:
+            if not self._accepted and label and frame and label.lstrip("/") != frame.lstrip("/"):
+                self.left_out[f"goals in the frame '{label}', as the poses are in '{frame}'"] += 1
+                continue
+            # The node announces its goal again once it knows the frame.
+            again = before and before[:2] == (stamp, goal.goal) and (stamp or before[2] != label)
+            before = stamp, goal.goal, label
+            if not again:
+                yield stamp, goal
+
+    def _position(self, now: float, role: str, header: Any, position: Any) -> Pose | None:
+        source = role, header.frame_id
+        self._source = self._source or source
+        if source == self._source:
+            return Pose(now, _seconds(header), position.x, position.y)
+        what = "poses on {} in the frame '{}', as the first came on {} in '{}'"
+        self.left_out[what.format(*source, *self._source)] += 1
+        return None
+
+    def _on_pose(self, now: float, message: Any) -> Pose | None:
+        return self._position(now, "pose", message.header, message.pose.position)
+
+    def _on_odometry(self, now: float, message: Any) -> Pose | None:
+        return self._position(now, "odometry", message.header, message.pose.pose.position)
+
+    def _on_penalty(self, now: float, message: Any) -> Penalty:
+        return Penalty(now, _seconds(message.header), message.vector.x)
+
+    def _on_goal_pose(self, now: float, message: Any) -> None:
+        header, position = message.header, message.pose.position
+        goal = NewFlight(now, (position.x, position.y))
+        self._goals.append((_seconds(header), header.frame_id, goal))
+
+    def _on_goal(self, now: float, message: Any) -> None:
+        self._accepted = True
+        self._on_goal_pose(now, message)
+
+    def _on_engaged(self, now: float, message: Any) -> Engaged:
+        return Engaged(now, message.data)
+
+    def _on_keepout_filter_mask(self, now: float, message: Any) -> Mask:
+        info = message.info
+        corner, q = info.origin.position, info.origin.orientation
+        yaw = math.atan2(2 * (q.w * q.z + q.x * q.y), q.w**2 + q.x**2 - q.y**2 - q.z**2)
+        values = message.data.reshape(info.height, info.width)
+        return Mask(now, values, info.resolution, corner.x, corner.y, yaw)
+
+    def _on_sensed_zones(self, now: float, message: Any) -> Shared | None:
+        sender = message.layout.dim[0].label if message.layout.dim else ""
+        # Only a navigator that shares its own zones listens to the others'.
+        if sender and topics.namespace_of(sender) == self._namespace:
+            self._sharing = True
+            return None
+        return Shared(now, message.data.tobytes())
+
+    def _on_mission(self, now: float, message: Any) -> None:
+        self._mission = self._mission or message.data
+
+    def _on_start_memory(self, now: float, message: Any) -> None:
+        if self.memory is None:
+            self.memory = decode(message.data.tobytes(), "the memory on start_memory")
+
+    def _on_command(self, now: float, message: Any) -> Sent:
+        text = {pair.key: pair.value for pair in message.status[0].values}
+        heading = float(text["heading"]) if text["status"] == Status.FLYING else None
+        return Sent(now, heading, float(text["speed"]), _seconds(message.header))
+
+    def _on_heading(self, now: float, message: Any) -> Sent:
+        return Sent(now, message.data)
+
+    def _on_cmd_vel(self, now: float, message: Any) -> Sent:
+        east, north = message.twist.linear.x, message.twist.linear.y
+        speed = math.hypot(east, north)
+        return Sent(now, math.atan2(north, east) if speed else None, speed)

@@ -1,0 +1,90 @@
+"""What a recording holds, whatever its format. `now` is seconds of arrival since it began."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from minimax_nav.errors import InputError
+from minimax_nav.guidance.memory import Memory
+from minimax_nav.guidance.mission import Mission
+
+
+class RecordingError(InputError):
+    """A recording cannot be read or replayed. The message names it."""
+
+
+class Pose(NamedTuple):
+    now: float
+    stamp: float
+    x: float
+    y: float
+
+
+class Penalty(NamedTuple):
+    now: float
+    stamp: float
+    value: float
+
+
+class NewFlight(NamedTuple):
+    now: float
+    goal: tuple[float, float] | None = None  # None keeps the goal
+
+
+class Engaged(NamedTuple):
+    now: float
+    engaged: bool
+
+
+class Mask(NamedTuple):
+    """A live keep-out mask, with the fields of an occupancy grid."""
+
+    now: float
+    values: np.ndarray
+    resolution: float
+    x: float
+    y: float
+    yaw: float
+
+
+class Shared(NamedTuple):
+    """The zones that another vehicle sensed, in the format of a memory file."""
+
+    now: float
+    data: bytes
+
+
+class Sent(NamedTuple):
+    """A command that the navigator sent, as far as its topic shows it."""
+
+    now: float
+    heading: float | None  # None unless flying
+    speed: float | None = None  # None on a topic that has only headings
+    stamp: float | None = None  # of the pose that it answers, on a topic that says
+
+
+Event = Pose | Penalty | NewFlight | Engaged | Mask | Shared | Sent
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    path: Path
+    events: list[Event]  # in order of arrival
+    mission: Mission
+    epoch: float  # the Unix time at which it began
+    memory: Memory | None = None  # what the navigator began with
+    sources: dict[str, str] = field(default_factory=dict)  # the topic or column of each input
+    notes: tuple[str, ...] = ()  # what a user should know, such as where it breaks off
+
+    def detections(self) -> np.ndarray:
+        """For each pose, whether a penalty was sensed since the pose before it."""
+        sensed, seen = [], False
+        for event in self.events:
+            if isinstance(event, Pose):
+                sensed.append(seen)
+                seen = False
+            elif isinstance(event, Penalty):
+                seen = seen or event.value > 0
+        return np.array(sensed, bool)

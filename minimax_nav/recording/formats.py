@@ -1,0 +1,15 @@
+"""Tells the kinds of recording apart, with no need of rosbags."""
+
+from pathlib import Path
+
+MCAP, SQLITE = b"\x89MCAP0\r\n", b"SQLite f"
+
+
+def magic(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(8)
+
+
+def is_bag(path: Path) -> bool:
+    named = path.suffix in (".mcap", ".db3", ".bag", ".zstd") or path.name == "metadata.yaml"
+    return named or path.is_dir() or (path.is_file() and magic(path) in (MCAP, SQLITE))

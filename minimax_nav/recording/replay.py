@@ -1,0 +1,212 @@
+"""Gives a recording to a new navigator, through the same input layer as the node's."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from minimax_nav.errors import InputError
+from minimax_nav.guidance.command import Hold, Status
+from minimax_nav.guidance.feed import Feed, Sensed, Stepped
+from minimax_nav.guidance.memory import MAX_PENALTY, Memory
+from minimax_nav.guidance.memory_file import decode
+from minimax_nav.guidance.mission import Goal
+from minimax_nav.guidance.navigator import Navigator
+from minimax_nav.recording.comparison import Comparison, Replayed, compare
+from minimax_nav.recording.events import (
+    Engaged,
+    Event,
+    Mask,
+    NewFlight,
+    Penalty,
+    Pose,
+    Recording,
+    RecordingError,
+    Sent,
+    Shared,
+)
+from minimax_nav.sim.record import Flight
+
+_DISTRUSTED = (Hold.BAD_POSE, Hold.POSITION_JUMP)
+
+
+@dataclass(frozen=True, eq=False)
+class Replay:
+    recording: Recording
+    navigator: Navigator  # as the recording leaves it
+    flights: tuple[Flight, ...]  # scored on what was measured, as nothing truer is known
+    goals: tuple[Goal, ...]  # of each flight
+    comparison: Comparison
+    steered: bool  # whether the vehicle was ever following a navigator
+    notes: tuple[str, ...]
+
+    @property
+    def learned_motion(self) -> bool:
+        """Motion is learned against the commands given, so it counts only if they were flown."""
+        return self.steered and not self.comparison.differences
+
+    def memory(self) -> Memory:
+        memory, start = self.navigator.memory(), self.recording.memory
+        if self.learned_motion:
+            return memory
+        return replace(memory, vehicle=start.vehicle if start else {})
+
+
+def replay(
+    recording: Recording, pilot: bool = False, watch: Callable[[Navigator], object] | None = None
+) -> Replay:
+    """With `pilot`, someone else flew throughout. `watch` is called after every step."""
+    _check_place(recording)
+    events = recording.events
+    if pilot:
+        events = [event for event in events if not isinstance(event, Engaged | Sent)]
+    player = _Player(recording, _engaged_at_first(events), watch)
+    for event in events:
+        player.play(event)
+    player.finish()
+    starts = {step: goal for step, goal in player.goals.items() if step < len(player.steps)}
+    return Replay(
+        recording,
+        player.navigator,
+        tuple(_flights(player, list(starts), recording.mission.sample_time)),
+        tuple(starts.values()),
+        compare([event for event in events if isinstance(event, Sent)], player.commands),
+        player.steered,
+        (*recording.notes, *_doubts(recording, player)),
+    )
+
+
+def _check_place(recording: Recording) -> None:
+    mission = recording.mission
+    poses = [event for event in recording.events if isinstance(event, Pose)]
+    if not any(mission.exemplars.contains(pose.x, pose.y) for pose in poses):
+        first = f"; the first is ({poses[0].x:.10g}, {poses[0].y:.10g})" if poses else ""
+        raise RecordingError(
+            f"{recording.path}: has no position inside the mission's area, {mission.area}{first}. "
+            "Positions must be metres east and north, in the mission's frame"
+        )
+
+
+def _engaged_at_first(events: list[Event]) -> bool:
+    """Until `engaged` says, only a command to fly shows that the navigator had the vehicle."""
+    for event in events:
+        if isinstance(event, Engaged):
+            return False
+        if isinstance(event, Sent) and event.heading is not None:
+            return True
+    return False
+
+
+class _Player:
+    def __init__(
+        self, recording: Recording, engaged: bool, watch: Callable[[Navigator], object] | None
+    ) -> None:
+        self.navigator = Navigator(recording.mission, recording.memory, epoch=recording.epoch)
+        self.navigator.engaged = engaged
+        self.navigator.start_flight()
+        self.steps: list[Stepped] = []
+        self.penalties: list[float] = []  # for each step, the worst reading up to the next
+        self.commands: list[Replayed] = []
+        self.goals = {0: self.navigator.goal}  # by the first step of each flight
+        self.refusals: Counter[str] = Counter()
+        self.steered = False
+        self._feed, self._watch, self._now = Feed(self.navigator, self._hear), watch, 0.0
+
+    def play(self, event: Event) -> None:
+        self._now = event.now
+        match event:
+            case Pose():
+                self._feed.pose(*event)
+            case Penalty():
+                self._feed.penalty(*event)
+            case Engaged():
+                self.navigator.engaged = event.engaged
+            case Sent():
+                command = self._feed.command(event.now)
+                if not self.commands or command.hold is not self.commands[-1].command.hold:
+                    self.commands.append(Replayed(event.now, None, command))
+            case _:
+                try:
+                    self._change(event)
+                except InputError as refusal:
+                    self.refusals[str(refusal)] += 1
+
+    def finish(self) -> None:
+        """Step the poses that are still waiting for a reading."""
+        self._feed.command(math.inf)
+
+    def _change(self, event: NewFlight | Mask | Shared) -> None:
+        navigator = self.navigator
+        if isinstance(event, NewFlight):
+            if event.goal and event.goal != (navigator.goal.x, navigator.goal.y):
+                navigator.set_goal(*event.goal)
+            else:
+                navigator.start_flight()
+            self.goals[len(self.steps)] = navigator.goal
+        elif isinstance(event, Shared):
+            navigator.absorb(decode(event.data, "another vehicle's zones"))
+        else:
+            from minimax_nav.zones.grid_mask import keep_out_from_occupancy
+
+            mission = navigator.mission
+            navigator.set_keep_out(
+                keep_out_from_occupancy(mission.exemplars, *event[1:], mission.margin)
+            )
+
+    def _hear(self, call: Stepped | Sensed) -> None:
+        if isinstance(call, Sensed):
+            self.penalties[-1] = max(self.penalties[-1], call.penalty)
+            return
+        self.steps.append(call)
+        self.penalties.append(call.penalty or 0.0)
+        self.commands.append(Replayed(self._now, call.time, call.command))
+        self.steered = self.steered or call.command.status is Status.FLYING
+        if self._watch:
+            self._watch(self.navigator)
+
+
+def _flights(player: _Player, starts: list[int], sample_time: float) -> Iterator[Flight]:
+    rows = np.array([step[:3] for step in player.steps])
+    commands = [step.command for step in player.steps]
+    # A clock that went back counts as one sample, and a position that is no number as the last.
+    gaps = np.diff(rows[:, 0], prepend=rows[0, 0])
+    times = np.cumsum(np.where(gaps < 0, sample_time, gaps))
+    good = np.array([command.hold is not Hold.BAD_POSE for command in commands])
+    track = rows[np.maximum.accumulate(np.where(good, np.arange(len(rows)), good.argmax())), 1:]
+    penalties = np.array(player.penalties)
+    for first, end in pairwise([*starts, len(rows)]):
+        part = slice(first, end)
+        clock, answers = times[part], tuple(commands[part])
+        arrival = next((n for n, c in enumerate(answers) if c.status is Status.ARRIVED), None)
+        yield Flight(
+            clock,
+            track[part],
+            track[part],
+            penalties[part],
+            answers,
+            arrived=arrival is not None,
+            time=float(clock[-1 if arrival is None else arrival] - clock[0]),
+            exposure=float(penalties[part][1:] @ np.diff(clock)),
+            length=float(np.hypot(*np.diff(track[part], axis=0).T).sum()),
+        )
+
+
+def _doubts(recording: Recording, player: _Player) -> Iterator[str]:
+    mission, steps = recording.mission, player.steps
+    for refusal, count in player.refusals.items():
+        yield f"Refused{f' {count:,} times' if count > 1 else ''}: {refusal}."
+    for hold in _DISTRUSTED:
+        if count := sum(step.command.hold is hold for step in steps):
+            yield f"Nothing was learned from {count:,} of {len(steps):,} poses: {hold}."
+    readings = (event.value for event in recording.events if isinstance(event, Penalty))
+    if count := sum(value < 0 or value > MAX_PENALTY for value in readings):
+        yield f"Left out: {count:,} penalty readings outside 0 to {MAX_PENALTY:g}."
+    period = np.median(np.diff([step.time for step in steps])) if len(steps) > 1 else 0
+    if period > mission.max_pose_age:
+        yield (
+            f"Poses are usually {period:g} s apart, and the mission's sample time is "
+            f"{mission.sample_time:g} s. Are the times in seconds?"
+        )

@@ -1,0 +1,133 @@
+"""Read a storage file from its start up to where it breaks off. rosbags needs the whole file.
+
+The record layouts are those of the MCAP specification, version 0.
+"""
+
+import mmap
+import os
+import shutil
+import sqlite3
+import struct
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from lz4.frame import LZ4FrameDecompressor
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+MAX_CHUNK_BYTES = 1 << 30
+
+_SCHEMA, _CHANNEL, _MESSAGE, _CHUNK, _DATA_END = 0x03, 0x04, 0x05, 0x06, 0x0F
+_RECORD = struct.Struct("<BQ")  # opcode, length
+_MESSAGE_HEAD = struct.Struct("<HIQQ")  # channel, sequence, log time, publish time
+_CHUNK_HEAD = struct.Struct("<QQQI")  # first and last log time, unpacked size, checksum
+_DECOMPRESSORS = {"zstd": zstd.ZstdDecompressor, "lz4": LZ4FrameDecompressor}
+
+
+class Topic(NamedTuple):
+    name: str
+    type: str
+
+
+class Message(NamedTuple):
+    topic: Topic
+    nanoseconds: int  # when the recorder received it
+    data: bytes
+
+
+class Damage(Exception):
+    """Where a file breaks off, as the rest of a sentence that begins with its name."""
+
+
+def salvage_mcap(path: Path) -> Iterator[Message]:
+    """Yield every whole message, then raise `Damage` unless the file ended properly."""
+    types: dict[int, str] = {}
+    topics: dict[int, Topic] = {}
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        for offset, opcode, body, whole in _records(data, 8):
+            if opcode == _DATA_END:
+                return
+            try:
+                inner = _records(_unpack(body, whole), 0) if opcode == _CHUNK else None
+                for _, kind, content, complete in inner or [(offset, opcode, body, whole)]:
+                    if complete and (message := _interpret(kind, content, types, topics)):
+                        yield message
+            except (struct.error, ValueError, KeyError, RuntimeError, zstd.ZstdError):
+                if whole:
+                    raise Damage(f"is damaged at byte {offset:,}") from None
+        raise Damage(f"is cut short at byte {len(data):,}")
+
+
+def _records(data: bytes | mmap.mmap, offset: int) -> Iterator[tuple[int, int, bytes, bool]]:
+    """Each record's offset, opcode and body, and whether all of the body is there."""
+    while offset + _RECORD.size <= len(data):
+        opcode, length = _RECORD.unpack_from(data, offset)
+        if not opcode:  # the zeros that a power cut leaves
+            return
+        start = offset + _RECORD.size
+        body = data[start : start + min(length, MAX_CHUNK_BYTES)]
+        yield offset, opcode, body, len(body) == length
+        offset = start + length
+
+
+def _unpack(chunk: bytes, whole: bool) -> bytes:
+    """The records in a chunk: as many as there are, if it is not `whole`."""
+    *_, size, checksum = _CHUNK_HEAD.unpack_from(chunk)
+    compression, offset = _text(chunk, _CHUNK_HEAD.size)
+    records = chunk[offset + 8 :]
+    if compression:
+        records = _DECOMPRESSORS[compression]().decompress(records, min(size, MAX_CHUNK_BYTES))
+    if whole and checksum and zlib.crc32(records) != checksum:
+        raise ValueError("wrong checksum")
+    return records
+
+
+def _interpret(
+    opcode: int, body: bytes, types: dict[int, str], topics: dict[int, Topic]
+) -> Message | None:
+    if opcode == _MESSAGE:
+        channel, _, log_time, _ = _MESSAGE_HEAD.unpack_from(body)
+        return Message(topics[channel], log_time, body[_MESSAGE_HEAD.size :])
+    if opcode == _SCHEMA:
+        types[struct.unpack_from("<H", body)[0]] = _text(body, 2)[0]
+    elif opcode == _CHANNEL:
+        channel, schema = struct.unpack_from("<HH", body)
+        topics[channel] = Topic(_text(body, 4)[0], types.get(schema, "no type"))
+    return None
+
+
+def _text(data: bytes, offset: int) -> tuple[str, int]:
+    end = offset + 4 + struct.unpack_from("<I", data, offset)[0]
+    return data[offset + 4 : end].decode(), end
+
+
+def salvage_sqlite(path: Path) -> Iterator[Message]:
+    """As `salvage_mcap`. It works on a copy, since recovery writes to a database."""
+    size = path.stat().st_size
+    with TemporaryDirectory() as folder:
+        copy = Path(shutil.copyfile(path, Path(folder, "copy.db3")))
+        if (log := Path(f"{path}-wal")).exists():
+            shutil.copyfile(log, f"{copy}-wal")
+        with copy.open("rb") as file:
+            page = int.from_bytes(file.read(18)[16:], "big")
+        # SQLite would fill the rest of a torn page with zeros, and return them as data.
+        os.truncate(copy, size - size % (page if page >= 512 else 65536))
+        with closing(sqlite3.connect(copy)) as database:
+            try:
+                # This lets SQLite open a file that is shorter than its header says.
+                database.execute("PRAGMA writable_schema = ON")
+                rows = database.execute("SELECT id, name, type FROM topics")
+                topics = {key: Topic(name, kind) for key, name, kind in rows}
+                query = "SELECT topic_id, timestamp, data FROM messages ORDER BY id"
+                for key, nanoseconds, data in database.execute(query):
+                    yield Message(topics[key], nanoseconds, data)
+            except (sqlite3.DatabaseError, KeyError) as cause:
+                raise Damage(f"is cut short or damaged at {size:,} bytes ({cause})") from None

@@ -1,0 +1,101 @@
+"""The serialised messages of a rosbag2 recording, whole or cut short."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from rosbags.rosbag2 import Reader
+
+from minimax_nav.errors import InputError
+from minimax_nav.recording.formats import MCAP, SQLITE, magic
+from minimax_nav.recording.salvage import Damage, Message, Topic, salvage_mcap, salvage_sqlite
+
+_SALVAGERS = {MCAP: salvage_mcap, SQLITE: salvage_sqlite}
+
+
+class Bag:
+    """A bag's `topics`, and the `messages` of those that are `wanted`, in order of arrival.
+
+    `damage` names what kept any of it from being read.
+    """
+
+    def __init__(self, path: Path, wanted: Callable[[Topic], bool]) -> None:
+        path = path.parent if path.name == "metadata.yaml" else path
+        self._wanted = wanted
+        self.topics: set[Topic] = set()
+        self.messages: list[Message] = []
+        self.damage: list[str] = []
+        parts = _parts(path)
+        # rosbags ignores a write-ahead log, which holds the last messages of a killed recorder.
+        logged = any(Path(f"{part}-wal").exists() for part in parts)
+        refusal = None if logged else self._read_whole(path)
+        if logged or refusal:
+            self._salvage(path, parts, refusal)
+        self.messages.sort(key=lambda message: message.nanoseconds)
+
+    def _read_whole(self, path: Path) -> Exception | None:
+        try:
+            with Reader(path) as reader:
+                topics = {
+                    link.id: Topic(link.topic, link.msgtype)
+                    for link in reader.connections
+                    if link.msgcount
+                }
+                links = [
+                    link
+                    for link in reader.connections
+                    if link.id in topics and self._wanted(topics[link.id])
+                ]
+                rows = reader.messages(links) if links else ()
+                self.messages = [Message(topics[link.id], time, data) for link, time, data in rows]
+        except Exception as refusal:  # damage surfaces as the errors of five libraries
+            return refusal
+        self.topics = set(topics.values())
+        return None
+
+    def _salvage(self, path: Path, parts: list[Path], refusal: Exception | None) -> None:
+        readers = [(part, _SALVAGERS.get(magic(part))) for part in parts]
+        if not any(reader for _, reader in readers):
+            raise InputError(f"{path}: {_why_not_a_bag(path, parts, refusal)}")
+        for part, reader in readers:
+            try:
+                if reader is None:
+                    raise Damage("holds no MCAP or SQLite data")
+                self.messages.extend(self._sift(reader(part)))
+            except Damage as damage:
+                self.damage.append(f"{part.name} {damage}")
+        if path.is_dir() and not self.damage:
+            if not (path / "metadata.yaml").exists():
+                self.damage.append("metadata.yaml is missing, so the recorder may have been killed")
+            elif refusal:
+                self.damage.append(f"metadata.yaml does not describe it ({refusal})")
+
+    def _sift(self, messages: Iterable[Message]) -> Iterator[Message]:
+        for message in messages:
+            self.topics.add(message.topic)
+            if self._wanted(message.topic):
+                yield message
+
+
+def _parts(path: Path) -> list[Path]:
+    """The storage files, with `_2` before `_10`."""
+    if not path.is_dir():
+        return [path]
+    parts = [part for part in path.iterdir() if part.suffix in (".mcap", ".db3")]
+    runs = {re.sub(r"_\d+$", "", part.stem) for part in parts}
+    if len(runs) > 1 and not (path / "metadata.yaml").exists():
+        raise InputError(f"{path}: holds several recordings ({', '.join(sorted(runs))}); name one")
+    return sorted(parts, key=lambda part: (len(part.name), part.name))
+
+
+def _why_not_a_bag(path: Path, parts: list[Path], refusal: Exception | None) -> str:
+    if path.is_dir():
+        if (path / "metadata.yaml").exists():
+            return f"cannot be read as a rosbag2 recording: {refusal}"
+        return "its recording is empty" if parts else "is a folder with no .mcap or .db3 file in it"
+    start = magic(path)
+    if start.startswith(b"#ROSBAG"):
+        return "is a ROS 1 bag; convert it with rosbags-convert"
+    if path.suffix == ".zstd":
+        return "is a compressed part of a bag; name its folder, or unpack it with zstd -d"
+    return "is neither an MCAP nor an SQLite file" if start else "is empty"

@@ -1,0 +1,203 @@
+"""Named columns of numbers from a CSV file, as loggers and spreadsheets write it."""
+
+import csv
+import io
+import math
+import re
+import reprlib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+
+import numpy as np
+
+from minimax_nav.errors import InputError
+
+MAX_BYTES = 200_000_000
+MAX_TITLE_LINES = 50
+
+_DELIMITERS = (",", ";", "\t", "|", " ")
+_WORDS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0} | dict.fromkeys(
+    ("", "-", "na", "n/a", "#n/a", "null", "none"), math.nan
+)
+_HEADING = re.compile(r"#?\s*(.*?)\s*(?:[(\[/]\s*(.*?)\s*[)\]]?)?")
+_COULD_BE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?:[,\s'’]\d{3})+(?:\.\d*)?")
+_SWAP_MARKS = str.maketrans(",.", ".,")
+
+
+@dataclass(frozen=True)
+class Column:
+    names: tuple[str, ...]  # the headings that mean it
+    units: tuple[str, ...] = ()  # the spellings of its one unit; none if it has none
+    required: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    values: dict[str, np.ndarray]  # NaN where a cell is empty
+    headings: dict[str, str]
+    lines: list[int]  # of each row
+    torn_line: int | None  # a last line that was left out because it breaks off
+
+
+def read_table(path: Path, columns: Mapping[str, Column]) -> Table:
+    """A file with no headings must have just the required columns, in order."""
+    text = _read_text(path)
+    delimiter, skipped, header = _find_header(text, columns)
+    places = _places(header, columns)
+    last = max(places.values())
+    cells: dict[str, list[str]] = {key: [] for key in places}
+    lines: list[int] = []
+    short = None
+    for line, row in _rows(text, delimiter):
+        if line <= skipped or row == header or not "".join(row).strip() or row[0].startswith("#"):
+            continue
+        if short:
+            raise InputError(short[1])
+        if len(row) <= last or "".join(row[len(header) :]).strip():
+            problem = f"line {line} has {len(row)} values, and there are {len(header)} columns"
+            if len(row) > last:
+                raise InputError(f"{problem}; is a decimal comma outside quotes?")
+            short = line, problem
+            continue
+        lines.append(line)
+        for key, place in places.items():
+            cells[key].append(row[place])
+    if not lines:
+        raise InputError(short[1] if short else "has headings, but no rows")
+    mark = _decimal_mark(cells, lines, delimiter)
+    return Table(
+        {key: _numbers(key, column, lines, mark) for key, column in cells.items()},
+        {key: header[place].strip() for key, place in places.items()},
+        lines,
+        short[0] if short else None,
+    )
+
+
+def _read_text(path: Path) -> str:
+    with path.open("rb") as file:
+        large = path.stat().st_size > MAX_BYTES
+        if large or len(raw := file.read(MAX_BYTES + 1)) > MAX_BYTES:
+            raise InputError(f"is larger than the limit of {MAX_BYTES:,} bytes")
+    try:
+        text = raw.decode("utf-8-sig").rstrip("\0\x1a")
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text:
+        raise InputError('is neither a rosbag2 file nor UTF-8 text; save it as "CSV UTF-8"')
+    return text
+
+
+def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    try:
+        for row in reader:
+            yield reader.line_num, row
+    except csv.Error as cause:
+        raise InputError(f"line {reader.line_num} is not CSV: {cause}") from None
+
+
+def _meaning(heading: str, columns: Mapping[str, Column]) -> tuple[str | None, str]:
+    """The column that a heading such as `Time (s)` or `x_m` stands for, and its unit."""
+    parts = _HEADING.fullmatch(" ".join(heading.lower().split()))
+    name, unit = (re.sub("[ -]", "_", parts[1]), parts[2] or "") if parts else ("", "")
+    for key, column in columns.items():
+        if name in column.names:
+            return key, unit
+        stem, _, suffix = name.rpartition("_")
+        if stem in column.names and suffix in column.units:
+            return key, suffix
+    return None, ""
+
+
+def _find_header(text: str, columns: Mapping[str, Column]) -> tuple[str, int, list[str]]:
+    """The delimiter, the last line before the data, and the headings."""
+    required = [key for key, column in columns.items() if column.required]
+    rows = [
+        (delimiter, line, row)
+        for delimiter in _DELIMITERS
+        for line, row in islice(_rows(text[:100_000], delimiter), MAX_TITLE_LINES)
+        if "".join(row).strip()
+    ]
+    if not rows:
+        raise InputError("is empty")
+
+    def missing(row: list[str]) -> list[str]:
+        found = {_meaning(heading, columns)[0] for heading in row}
+        return [key for key in required if key not in found]
+
+    delimiter, line, header = min(rows, key=lambda entry: len(missing(entry[2])))
+    if not missing(header):
+        return delimiter, line, header
+    for other, first, row in rows:
+        numeric = all(re.fullmatch(r"\s*[+-]?[\d.,]+(e[+-]?\d+)?\s*", cell, re.I) for cell in row)
+        if first == rows[0][1] and len(row) == len(required) and numeric:
+            return other, 0, required
+    raise InputError(
+        f"has no column for {', '.join(missing(header))}; line {line} has "
+        f"{', '.join(map(reprlib.repr, header[:20]))}; needed: headings {', '.join(required)}"
+    )
+
+
+def _places(header: list[str], columns: Mapping[str, Column]) -> dict[str, int]:
+    places: dict[str, int] = {}
+    for place, heading in enumerate(header):
+        key, unit = _meaning(heading, columns)
+        if key is None:
+            continue
+        if key in places:
+            raise InputError(f"has two columns for {key}: {header[places[key]]!r} and {heading!r}")
+        units = columns[key].units
+        if unit and units and unit not in units:
+            raise InputError(f"the column {heading!r} is in {unit}; allowed: {units[0]}")
+        places[key] = place
+    return places
+
+
+def _decimal_mark(cells: Mapping[str, list[str]], lines: list[int], delimiter: str) -> str:
+    """The mark that the file's first unambiguous number uses: 1,234 alone could be either."""
+    for cell in chain.from_iterable(cells.values()):
+        marks = re.findall("[.,]", cell)
+        if (
+            marks
+            and marks.count(marks[-1]) == 1
+            and not _COULD_BE_THOUSANDS.fullmatch(cell.strip())
+        ):
+            return str(marks[-1])
+    doubtful = ",." if delimiter == ";" else ","
+    for key, column in cells.items():
+        for line, cell in zip(lines, column, strict=True):
+            if any(mark in cell for mark in doubtful):
+                raise InputError(
+                    f"line {line}: {key} is {reprlib.repr(cell)}, where the mark could be decimal "
+                    "or for thousands; save it with decimal points, and commas between columns"
+                )
+    return "."
+
+
+def _numbers(key: str, cells: Sequence[str], lines: list[int], mark: str) -> np.ndarray:
+    values = np.empty(len(cells))
+    for index, cell in enumerate(cells):
+        text = cell.translate(_SWAP_MARKS) if mark == "," else cell
+        try:
+            values[index] = float(text)
+        except ValueError:
+            number = _spelled(text.strip().lower().replace("−", "-"))
+            if number is None:
+                raise InputError(
+                    f"line {lines[index]}: {key} is {reprlib.repr(cell)}; "
+                    f"allowed: a plain number such as 12{mark}5"
+                ) from None
+            values[index] = number
+    return values
+
+
+def _spelled(text: str) -> float | None:
+    if _GROUPED.fullmatch(text):
+        text = re.sub(r"[^\d.+-]", "", text)
+    try:
+        return float(text)
+    except ValueError:
+        return _WORDS.get(text)

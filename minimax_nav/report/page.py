@@ -1,0 +1,132 @@
+"""The HTML report: one file, which fetches nothing."""
+
+import base64
+import hashlib
+import json
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from html import escape
+from importlib.resources import files
+from os import PathLike
+from pathlib import Path
+from string import Template
+from typing import Any
+
+import numpy as np
+
+from minimax_nav.report.page_data import page_data, verdict
+from minimax_nav.report.palette import COLOURS, RAMP
+from minimax_nav.report.story import History, Story
+from minimax_nav.sim.record import Flight, Run
+
+SCRIPTS = ("axes.js", "layers.js", "map.js", "charts.js", "player.js")
+MAX_ROWS = 2000
+MAX_LISTED = 20
+MAX_SETTING_LENGTH = 400
+
+
+def write_report(path: str | PathLike[str], run: Run) -> None:
+    detections = np.concatenate([flight.penalties > 0 for flight in run.flights])
+    history = History(run.scenario.mission.exemplars, detections)
+    write_page(path, Story.of_run(run, history), history)
+
+
+def write_page(path: str | PathLike[str], story: Story, history: History) -> None:
+    simulated = story.radars is not None
+    script = "\n".join(map(_asset, SCRIPTS))
+    colours = COLOURS | {"ramp": ", ".join(RAMP)}
+    page = Template(_asset("report.html")).substitute(
+        title=escape(story.title),
+        kind="simulated flights" if simulated else "replay of a recording",
+        world_title="The world as it is" if simulated else "The recorded track",
+        exposure_meaning=f"the {'true' if simulated else 'sensed'} penalty, summed over time",
+        notes=_each("li", story.notes[-MAX_LISTED:]),
+        tiles="".join(f"<div>{_terms([tile])}</div>" for tile in _tiles(story.flights)),
+        table=_table(story.flights),
+        settings="".join(_settings(*section) for section in story.settings.items()),
+        colours=" ".join(f"--{name}: {colour};" for name, colour in colours.items()),
+        style=_asset("report.css"),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        # The data holds numbers and our own words. Users' text goes only through `escape`.
+        data=json.dumps(page_data(story, history.frames), separators=(",", ":"), allow_nan=False),
+    )
+    Path(path).write_bytes(page.encode(errors="replace"))
+
+
+def _asset(name: str) -> str:
+    return (files(__package__) / "assets" / name).read_text(encoding="utf-8")
+
+
+def _each(tag: str, texts: Iterable[object]) -> str:
+    return "".join(f"<{tag}>{escape(str(text))}</{tag}>" for text in texts)
+
+
+def _terms(pairs: Iterable[tuple[str, str]]) -> str:
+    return "".join(_each("dt", [name]) + _each("dd", [value]) for name, value in pairs)
+
+
+def _seconds(value: float) -> str:
+    return f"{value:,.{1 if value < 100 else 0}f}" if math.isfinite(value) else "none"
+
+
+def _tiles(flights: tuple[Flight, ...]) -> Iterator[tuple[str, str]]:
+    yield "Arrived", f"{sum(flight.arrived for flight in flights):,} of {len(flights):,}"
+    ends, which = ((0, -1), ", first → last") if len(flights) > 1 else ((0,), "")
+    for name in ("exposure", "time"):
+        values = (_seconds(getattr(flights[end], name)) for end in ends)
+        yield name.capitalize() + which, " → ".join(values) + " s"
+    verdicts = Counter(map(verdict, flights))
+    if judged := len(flights) - verdicts["open"]:
+        yield "Within the bound", f"{verdicts['kept']:,} of {judged:,}"
+    faults = {
+        "Bound broken unannounced": verdicts["broken"],
+        "Left the area": sum(flight.left_area for flight in flights),
+        "Entered a known zone": sum(flight.entered_known_zone for flight in flights),
+    }
+    for fault, count in faults.items():
+        if count:
+            yield fault, f"{count:,} of {len(flights):,}"
+
+
+def _table(flights: tuple[Flight, ...]) -> str:
+    headings = ("Flight", "Arrived", "Exposure (s)", "Time (s)", "Bound (s)", "Setback")
+    rows = [
+        (
+            number,
+            "yes" if flight.arrived else "no",
+            f"{flight.exposure:,.2f}",
+            _seconds(flight.time),
+            _seconds(flight.bound),
+            flight.setback,
+        )
+        for number, flight in enumerate(flights[:MAX_ROWS], 1)
+    ]
+    caption = [f"The first {MAX_ROWS:,} flights"] if len(flights) > MAX_ROWS else []
+    body = "".join(f"<tr>{_each('td', row)}</tr>" for row in rows)
+    return f"{_each('caption', caption)}<tr>{_each('th', headings)}</tr>{body}"
+
+
+def _settings(heading: str, values: Mapping[str, Any]) -> str:
+    pairs = []
+    for name, value in values.items():
+        if isinstance(value, list) and any(isinstance(item, Mapping | str) for item in value):
+            pairs += [(f"{name}[{n}]", item) for n, item in enumerate(value[:MAX_LISTED])]
+            pairs += [(name, f"and {len(value) - MAX_LISTED:,} more")] * (len(value) > MAX_LISTED)
+        else:
+            pairs.append((name, value))
+    terms = _terms((name, _shortened(_text(value))) for name, value in pairs)
+    return f'<div>{_each("h2", [heading])}<dl class="settings">{terms}</dl></div>'
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return ", ".join(f"{name}: {_text(item)}" for name, item in value.items() if item != [])
+    if isinstance(value, list):
+        return f"[{', '.join(map(_text, value))}]" if value else "none"
+    return f"{value:.10g}" if isinstance(value, float) else str(value)
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= MAX_SETTING_LENGTH else text[:MAX_SETTING_LENGTH] + "…"

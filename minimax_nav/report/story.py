@@ -1,0 +1,112 @@
+"""What a report or a picture shows, whether of a simulated run or of a replayed recording."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from minimax_nav.guidance.grid import Grid
+from minimax_nav.guidance.mission import Goal
+from minimax_nav.guidance.navigator import Navigator
+from minimax_nav.recording.replay import Replay
+from minimax_nav.report.raster import shrink
+from minimax_nav.sim.radar import Radar
+from minimax_nav.sim.record import Flight, Run
+
+FRAME_SIDE = 128
+MAX_FRAME_CELLS = 4_000_000  # over all frames, as kept
+MAX_CELLS_READ = 100_000_000  # over all frames, on the navigator's own grid
+FEWEST_FRAMES, MOST_FRAMES = 24, 2000
+
+
+class Maps(NamedTuple):
+    sensed: np.ndarray
+    presumed: np.ndarray
+    cost_to_go: np.ndarray
+
+    @classmethod
+    def of(cls, navigator: Navigator, side: int) -> "Maps":
+        return cls(
+            shrink(navigator.sensed(), side).astype(np.float32),
+            shrink(navigator.presumed(), side).astype(np.float32),
+            shrink(navigator.cost_to_go(), side, np.minimum).astype(np.float32),
+        )
+
+
+class History:
+    """The learned maps at a bounded number of steps. Call `watch` after every step.
+
+    `detections` says at which steps a penalty is sensed. Half of the frames go to those, since
+    that is when the maps change most.
+    """
+
+    def __init__(self, grid: Grid, detections: np.ndarray) -> None:
+        kept = min(grid.nx, FRAME_SIDE) * min(grid.ny, FRAME_SIDE)
+        most = min(MAX_FRAME_CELLS // kept, MAX_CELLS_READ // (grid.nx * grid.ny), MOST_FRAMES)
+        halves = np.arange(len(detections)), np.flatnonzero(detections)
+        self._due = {int(n) for half in halves for n in spread(half, max(most, FEWEST_FRAMES) // 2)}
+        self._step = 0
+        self.frames: dict[int, Maps] = {}
+
+    def watch(self, navigator: Navigator) -> None:
+        if self._step in self._due:
+            self.frames[self._step] = Maps.of(navigator, FRAME_SIDE)
+        self._step += 1
+
+
+def spread(items: np.ndarray, most: int) -> np.ndarray:
+    """At most that many of the items, evenly spaced, with the first and the last."""
+    return items[np.linspace(0, len(items) - 1, min(len(items), most)).round().astype(int)]
+
+
+@dataclass(frozen=True, eq=False)
+class Story:
+    title: str
+    flights: tuple[Flight, ...]
+    goals: tuple[Goal, ...]  # of each flight
+    navigator: Navigator  # after the last flight
+    radars: tuple[Radar, ...] | None  # None where nobody knows the truth
+    settings: Mapping[str, Mapping[str, Any]]  # by heading
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def of_run(cls, run: Run, history: History | None = None) -> "Story":
+        """A run keeps no maps, so a new navigator relives it."""
+        scenario, mission = run.scenario, run.scenario.mission
+        navigator = Navigator(mission, run.memory, epoch=run.epoch)
+        for flight in run.flights:
+            navigator.start_flight()
+            for reading in np.column_stack([flight.times, flight.measured, flight.penalties]):
+                navigator.step(*reading.tolist())
+                if history:
+                    history.watch(navigator)
+        began = f"{len(run.memory.spots):,} spots" if run.memory else "none"
+        settings = {
+            "Run": {
+                "scenario": scenario.name,
+                "seed": run.seed,
+                "flights": len(run.flights),
+                "memory at the start": began,
+            },
+            "Mission": mission.to_dict(),
+            "World": {
+                key: value for key, value in scenario.world.to_dict().items() if key != "seed"
+            },
+        }
+        goals = (mission.goal,) * len(run.flights)
+        return cls(scenario.name, run.flights, goals, navigator, scenario.world.radars, settings)
+
+    @classmethod
+    def of_replay(cls, replay: Replay) -> "Story":
+        recording = replay.recording
+        settings = {"Read from": recording.sources, "Mission": recording.mission.to_dict()}
+        return cls(
+            recording.path.resolve().name,
+            replay.flights,
+            replay.goals,
+            replay.navigator,
+            None,
+            settings,
+            (*replay.notes, str(replay.comparison)),
+        )
