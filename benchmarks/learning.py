@@ -24,7 +24,7 @@ from minimax_nav.sim.flights import Pilot, each_flight
 from minimax_nav.sim.layouts import KINDS
 from minimax_nav.sim.record import Flight
 from minimax_nav.sim.scenario import Scenario
-from minimax_nav.sim.summary import FAULTS, fault_counts
+from minimax_nav.sim.summary import fault_counts, faulty
 from minimax_nav.sim.world import World
 
 SETTLED = slice(5, None)
@@ -86,6 +86,7 @@ def _figures(scores: np.ndarray, shortest: np.ndarray) -> dict[str, float]:
         **{kind: exposure[n :: len(KINDS)].sum(axis=1).mean() for n, kind in enumerate(KINDS)},
         "flight 1": exposure[:, 0].mean(),
         "Clean 6-10, %": 100 * (exposure[:, SETTLED] == 0).mean(),
+        "Undetected 6-10, %": 100 * (~scores["detected"][:, SETTLED]).mean(),
         "Length 1": length[:, 0].mean(),
         "Length 6-10": length[:, SETTLED].mean(),
     }
@@ -184,8 +185,10 @@ class Study:
         flights = broken = 0
         for name, campaign in self._campaigns(200):
             scores = campaign.fly()
-            faulty = np.any([~scores["arrived"], *(scores[fault] for fault in FAULTS)], axis=(0, 2))
-            for scenario in campaign.scenarios(np.flatnonzero(faulty).tolist()):
+            late = scores["time"] > scores["bound"]
+            unprovoked = late & ~scores["detected"]
+            wrong = (faulty(scores) | unprovoked).any(axis=1)
+            for scenario in campaign.scenarios(np.flatnonzero(wrong).tolist()):
                 self._keep(name, scenario)
             promised = scores[~scores["setback"] & scores["arrived"]]
             slack = promised["bound"] / promised["time"] if len(promised) else np.array([math.nan])
@@ -199,8 +202,8 @@ class Study:
                 "Broken unannounced": faults["broke_bound"],
                 "Setback, %": 100 * scores["setback"].mean(),
                 "in 6-10, %": 100 * scores["setback"][:, SETTLED].mean(),
-                "Late, announced, %": 100
-                * (scores["setback"] & (scores["time"] > scores["bound"])).mean(),
+                "Late, %": 100 * late.mean(),
+                "Late with no detection": int(unprovoked.sum()),
                 "Bound / time: least": slack.min(),
                 "median": np.median(slack),
                 "most": slack.max(),

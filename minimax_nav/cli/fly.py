@@ -57,8 +57,7 @@ def run(args: argparse.Namespace) -> int:
     if args.learner:
         scenario = scenario.with_learner(args.learner)
     writers = {path: _writer(name, path) for name in OUTPUTS if (path := getattr(args, name))}
-    if not scenario.world.radars:
-        _tell(f"{scenario.name} has no radars; a world file, named after the mission, gives some")
+    _note_empty_world(scenario)
     show = _table(scenario, seed) if not args.json else lambda flight: None
     if args.ros:
         from minimax_nav.ros import launcher
@@ -80,6 +79,14 @@ def run(args: argparse.Namespace) -> int:
 def _tell(news: str) -> None:
     sys.stdout.flush()
     print(news, file=sys.stderr)
+
+
+def _note_empty_world(scenario: "Scenario") -> None:
+    from minimax_nav.sim.radar import within_reach
+
+    area = scenario.mission.area
+    if not within_reach(scenario.world.radars, (area.x[0], area.y[0]), (area.x[1], area.y[1])):
+        _tell(f"no radars are in the area {area}; put some in a world file: fly MISSION WORLD")
 
 
 def _writer(name: str, path: Path) -> Callable[[Path, "Run"], object]:

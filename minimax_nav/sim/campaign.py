@@ -22,7 +22,7 @@ BATCHES_A_WORKER = 16  # so that the workers end together
 SCORE = np.dtype(
     [(name, "f8") for name in ("time", "exposure", "length", "bound")]
     + [(name, "?") for name in ("arrived", "left_area", "entered_known_zone", "broke_bound")]
-    + [("setback", "?")]
+    + [(name, "?") for name in ("setback", "detected")]
 )
 
 

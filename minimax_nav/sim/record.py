@@ -28,6 +28,10 @@ class Flight:
     entered_known_zone: bool = False
 
     @property
+    def detected(self) -> bool:
+        return bool(self.penalties.any())
+
+    @property
     def bound(self) -> float:
         """The first promise that the navigator made, in seconds from the start."""
         for time, command in zip(self.times, self.commands, strict=False):

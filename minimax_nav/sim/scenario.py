@@ -52,10 +52,10 @@ class Scenario:
     ) -> "Scenario":
         """Read what `find` finds, or another `world`. With no world file, it is empty and calm."""
         mission, matching = find(name)
-        title = mission.name.removesuffix(MISSION).rstrip("._-") or mission.resolve().parent.name
+        title = mission.resolve().parent.name if mission.name == MISSION else mission.stem
         source = world or matching
         return cls(
-            title if mission.name.endswith(MISSION) else mission.stem,
+            title.removesuffix(".mission"),
             Mission.load(mission),
             World.load(source) if source else World(),
         )
@@ -63,8 +63,8 @@ class Scenario:
     def save(self, folder: str | PathLike[str]) -> tuple[Path, Path]:
         """Write the mission file and the world file, and return their paths."""
         paths = Path(folder, f"{self.name}.{MISSION}"), Path(folder, f"{self.name}.{WORLD}")
-        for path, part in zip(paths, (self.mission, self.world), strict=True):
-            text = yaml.safe_dump(part.to_dict(), sort_keys=False, default_flow_style=None)
+        for path, data in zip(paths, (self.mission.to_dict(), self.world.to_dict()), strict=True):
+            text = yaml.safe_dump(data, sort_keys=False, default_flow_style=None)
             path.write_text(text, encoding="utf-8")
         return paths
 

@@ -1,7 +1,7 @@
 """A campaign's figures. One world's flights depend on each other, so a world is one sample."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
@@ -73,8 +73,12 @@ def share_beyond_worst(worlds: int) -> float:
     return 1 - (1 - CONFIDENCE) ** (1 / worlds)
 
 
+def faulty(scores: np.ndarray) -> np.ndarray:
+    """Which flights went wrong in any way."""
+    return np.logical_or.reduce([~scores["arrived"], *(scores[name] for name in FAULTS)])
+
+
 def worst_worlds(scores: np.ndarray, count: int) -> list[int]:
     """Those with the most faulty flights first; then by exposure, and by time."""
-    faulty = np.any([~scores["arrived"], *(scores[name] for name in FAULTS)], axis=0)
-    keys: list[Any] = [-key.sum(axis=1) for key in (scores["time"], scores["exposure"], faulty)]
+    keys = [-key.sum(axis=1) for key in (scores["time"], scores["exposure"], faulty(scores))]
     return [int(number) for number in np.lexsort(keys)[:count]]

@@ -52,7 +52,7 @@ class Vehicle:
 
     def resolved(self) -> "Vehicle":
         """With the preset's values in place of those left out."""
-        defaults = {"holds": "heading", "stops": True} | PRESETS[self.preset]
+        defaults: dict[str, Any] = {"holds": "heading", "stops": True} | PRESETS[self.preset]
         return replace(self, **{k: v for k, v in defaults.items() if getattr(self, k) is None})
 
 

@@ -1,0 +1,72 @@
+import json
+import sys
+from pathlib import Path
+
+import pytest
+from distributed import Client, LocalCluster
+
+from minimax_nav.cli import main
+
+SMALL = ["campaign", "paper2", "--worlds", "40", "--flights", "3"]
+
+
+@pytest.fixture(autouse=True)
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def result(capsys):
+    def run(*words):
+        assert main([*words, "--json"]) == 0
+        return json.loads(capsys.readouterr().out)
+
+    return run
+
+
+def test_results_do_not_depend_on_the_number_of_workers(result):
+    one, two = (result(*SMALL, "--worst", "0", "--jobs", jobs) for jobs in "12")
+    assert one == two
+    assert one["learners"]["flight"]["exposure"]["worst"] > 0
+    assert not list(Path().iterdir())
+
+
+def test_a_dask_cluster_gives_the_same_results(result):
+    local = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": None}
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster,
+        Client(cluster) as client,
+    ):
+        spread = result(*SMALL, "--worst", "0", "--cluster", cluster.scheduler_address)
+        tasks = client.run(lambda dask_worker: dask_worker.state.executed_count)
+    assert sum(tasks.values()) >= 20
+    assert spread == result(*SMALL, "--worst", "0", "--jobs", "1")
+
+
+def test_a_saved_worst_world_flies_to_the_same_score_under_each_learner(result):
+    both = ["--learner", "flight", "--learner", "paper"]
+    learners = result("campaign", "--worlds", "3", "--flights", "2", "--jobs", "1", *both)[
+        "learners"
+    ]
+    assert list(learners) == ["flight", "paper"]
+    for learner, figures in learners.items():
+        worst = figures["worst_worlds"][0]
+        again = result("fly", worst["scenario"], "--flights", "2")
+        assert again["learner"] == learner
+        assert sum(flight["exposure"] for flight in again["flights"]) == worst["exposure"]
+
+
+def test_earlier_worst_worlds_are_never_overwritten(capsys):
+    tiny = ["campaign", "--worlds", "1", "--flights", "1", "--jobs", "1"]
+    assert [main(tiny), main(tiny), main([*tiny, "--save", "worst-worlds"])] == [0, 0, 2]
+    out, err = capsys.readouterr()
+    assert "minimax-nav fly worst-worlds-2/flight-0.mission.yaml --flights 1" in out
+    assert "allowed: a new or empty folder" in err
+
+
+def test_a_terminal_gets_a_progress_bar_beside_the_table(capsys, monkeypatch):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    assert main([*SMALL, "--worlds", "2", "--jobs", "1"]) == 0
+    out, err = capsys.readouterr()
+    assert "0/2" in err
+    assert all(word in out for word in ("mean", "p99", "worst", "arrival", "exposure", "time"))

@@ -1,0 +1,85 @@
+import json
+
+import pytest
+from support.pilots import strip
+
+from minimax_nav.cli import main
+
+
+@pytest.fixture(autouse=True)
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def flights(capsys):
+    def run(*words):
+        assert main(["fly", *map(str, words), "--json"]) == 0
+        return json.loads(capsys.readouterr().out)["flights"]
+
+    return run
+
+
+def test_the_table_has_a_row_for_each_flight_with_the_figures_of_the_json(capsys, flights):
+    assert main(["fly"]) == 0
+    _, header, *rows = capsys.readouterr().out.splitlines()
+    assert header.split()[:4] == ["flight", "arrived", "time/s", "exposure/s"]
+    assert [row.split()[:4] for row in rows] == [
+        [str(n), "yes", f"{flight['time']:.1f}", f"{flight['exposure']:.2f}"]
+        for n, flight in zip(range(1, 11), flights(), strict=True)
+    ]
+
+
+def test_the_seed_repeats_a_run(flights):
+    first, again, other = (flights("paper2", "--flights", 2, "--seed", seed) for seed in (4, 4, 5))
+    assert first == again != other
+
+
+def test_a_memory_file_carries_learning_to_the_next_run(flights):
+    first = flights("--memory", "area.memory")[0]
+    assert flights("--memory", "area.memory", "--flights", 1)[0]["exposure"] < first["exposure"] / 5
+
+
+def test_a_damaged_memory_is_refused_and_left_alone(tmp_path, capsys):
+    (tmp_path / "notes").write_text("mine")
+    assert main(["fly", "--memory", "notes"]) == 2
+    assert "notes: is not a minimax_nav memory" in capsys.readouterr().err
+    assert (tmp_path / "notes").read_text() == "mine"
+
+
+def test_a_memory_that_cannot_be_saved_fails_the_command_after_the_flights(tmp_path, capsys):
+    (tmp_path / "file").touch()
+    assert main(["fly", "--flights", "1", "--memory", "file/area.memory"]) == 2
+    out, err = capsys.readouterr()
+    assert "yes" in out
+    assert "cannot be saved" in err
+
+
+def test_a_flight_that_runs_out_of_time_says_so(tmp_path, capsys):
+    mission, world = strip(time_limit=3).save(tmp_path)
+    assert main(["fly", str(mission), str(world), "--flights", "1"]) == 0
+    out, err = capsys.readouterr()
+    assert out.splitlines()[-1].split()[:3] == ["1", "no", "3.0"]
+    assert "out of time" in out
+    assert "no radars" in err
+
+
+def test_the_report_picture_and_recording_are_written(tmp_path, flights):
+    flights("--flights", 2, "--report", "a.html", "--picture", "a.png", "--record", "a.mcap")
+    for name, mark in (("a.html", b"html"), ("a.png", b"PNG"), ("a.mcap", b"MCAP")):
+        assert mark in (tmp_path / name).read_bytes()[:20]
+
+
+@pytest.mark.parametrize("words", [("--report", "mission.yaml"), ("--picture", "nowhere/a.png")])
+def test_a_wrong_output_name_is_refused_before_flying(capsys, words):
+    assert main(["fly", *words]) == 2
+    out, err = capsys.readouterr()
+    assert not out
+    assert f"{words[0]} is {words[1]}; allowed" in err
+
+
+@pytest.mark.parametrize("value", ["0", "ten", "1.5"])
+def test_a_wrong_number_of_flights_names_the_range(capsys, value):
+    with pytest.raises(SystemExit):
+        main(["fly", "--flights", value])
+    assert "a whole number from 1 to 100,000" in capsys.readouterr().err
