@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from minimax_nav.errors import InputError
 from minimax_nav.mavlink.channel import DEGREE, Channel, Message, enum_name, mav
-from minimax_nav.mavlink.vehicle import PX4, Vehicle
+from minimax_nav.mavlink.vehicle import PLANE, PX4, Vehicle
 from minimax_nav.zones.fence import Item
 
 log = logging.getLogger(__name__)
@@ -17,12 +17,13 @@ log = logging.getLogger(__name__)
 LIST_TIMEOUT = 1.5
 ITEM_TIMEOUT = 0.25
 TRIES = 6
-POLL = 30.0  # ArduPilot does not announce a new fence
+POLL = 10.0  # ArduPilot does not announce a new fence
 RETRY = 2.0
 
 _FENCE = mav.MAV_MISSION_TYPE_FENCE
 _CIRCLE_TYPE = 2  # in FENCE_TYPE
 _UNION_OPTION = 2  # in FENCE_OPTIONS
+_GUIDED_ACTIONS = (6, 7)  # of ArduPlane's FENCE_ACTION
 
 
 class Fence(NamedTuple):
@@ -81,11 +82,18 @@ class FenceDownload:
             self.fence, self.problem, self._due = end.value, "", now + POLL
         except InputError as error:
             if str(error) != self.problem:
-                log.warning("cannot download the fence: %s", error)
+                log.warning("cannot take the autopilot's fence: %s", error)
             self.problem, self._due = str(error), now + RETRY
         self._dialogue = self._question = None
 
     def _download(self) -> _Dialogue:
+        if (
+            self._vehicle is PLANE
+            and (yield from self._parameter("FENCE_ACTION")) in _GUIDED_ACTIONS
+        ):
+            raise InputError(
+                "FENCE_ACTION enters GUIDED, where the link would override it; allowed: RTL"
+            )
         items = yield from self._items()
         if self._vehicle is PX4:
             radius = yield from self._parameter("GF_MAX_HOR_DIST")

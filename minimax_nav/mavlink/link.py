@@ -41,7 +41,7 @@ class _Autopilot:
             return f"the mode is not {self.vehicle.mode_name}"
         if not self.armed:
             return "the vehicle is not armed"
-        return "" if self.airborne else "the vehicle has not finished taking off"
+        return "" if self.airborne else "on the ground, taking off or landing"
 
 
 class Link:
@@ -151,6 +151,8 @@ class Link:
             autopilot.guided = autopilot.vehicle.is_guided(message)
             autopilot.armed = bool(message.base_mode & mav.MAV_MODE_FLAG_SAFETY_ARMED)
             autopilot.airborne &= autopilot.armed
+            if not autopilot.guided:
+                autopilot.steering.left_mode()
             self._steer(now)
         elif kind == mav.MAVLINK_MSG_ID_EXTENDED_SYS_STATE:
             autopilot.airborne = message.landed_state == mav.MAV_LANDED_STATE_IN_AIR

@@ -77,6 +77,9 @@ class Multirotor:
             0,
         )
 
+    def left_mode(self) -> None:
+        """Setpoints time out, so none can be left over."""
+
     def acknowledge(self, now: float, ack: Message) -> None:
         """Setpoints are never acknowledged."""
 
@@ -98,6 +101,7 @@ class Plane:
         self._acceleration = settings.turn_acceleration
         self._circle_rate = min(CIRCLE_RATE, self._acceleration / speed / 2)
         self._warned: set[str] = set()
+        self._inherited = True  # a link that was killed may have left a course in force
         self._release()
 
     def _release(self) -> None:
@@ -118,15 +122,21 @@ class Plane:
             turned = command.heading != self._heading and now - self._sent >= COURSE_GAP
             if turned or now >= self.due:
                 self._send(now, command.heading)
-        elif not math.isnan(self._heading):
-            self._holding_since = min(self._holding_since, now)
+        elif self._inherited or not math.isnan(self._heading):
+            planning = command.hold is Hold.PLANNING  # which always ends
+            self._holding_since = now if planning else min(self._holding_since, now)
             final = command.status is Status.ARRIVED or command.hold is Hold.SHUTDOWN
             self._ending = final or now - self._holding_since >= CIRCLE_TIME
             if now >= self.due:
                 self._send(now, self._heading - self._circle_rate * COURSE_REPEAT)
+            elif self._ending and self._inherited:
+                self._send(now, command.heading)
+
+    def left_mode(self) -> None:
+        self._inherited = False
 
     def _send(self, now: float, heading: float) -> None:
-        self._heading, self._sent = heading, now
+        self._heading, self._sent, self._inherited = heading, now, False
         self._channel.command_int(
             mav.MAV_CMD_GUIDED_CHANGE_HEADING,
             mav.HEADING_TYPE_COURSE_OVER_GROUND,

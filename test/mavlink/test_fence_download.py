@@ -3,7 +3,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support.autopilot import Copter, Px4, degrees_e7, fence_circle, fence_polygon
+from support.autopilot import Copter, Plane, Px4, degrees_e7, fence_circle, fence_polygon
 from support.link_bench import Bench
 
 from minimax_nav import Hold, Status
@@ -36,12 +36,12 @@ def test_the_autopilots_fence_is_downloaded_and_flown_round(kind, options):
 def test_a_fence_that_is_changed_or_cleared_in_flight_takes_effect(caplog):
     caplog.set_level("INFO")
     bench = fenced(RETURN_POINT, speed=1).engage()
-    bench.run(65)
+    bench.run(30)
     assert caplog.text.count("fence has 1 items") == 1
     bench.autopilot.fence = fence_circle(5004, -50, 70, 15)
-    assert bench.run(35, lambda: bench.navigator.keep_out.covers(-50, 70))
+    assert bench.run(15, lambda: bench.navigator.keep_out.covers(-50, 70))
     bench.autopilot.fence = []
-    assert bench.run(35, lambda: not bench.navigator.keep_out.covers(-50, 70))
+    assert bench.run(15, lambda: not bench.navigator.keep_out.covers(-50, 70))
 
 
 @pytest.mark.parametrize(
@@ -92,7 +92,7 @@ def test_without_a_usable_fence_the_vehicle_waits_and_the_cause_is_given(fence, 
     assert (bench.command.hold, bench.autopilot.speed) == (Hold.WAITING, 0)
     assert cause in bench.command.reason
     bench.autopilot.fence, bench.autopilot.fence_refusal = WALL, None
-    assert bench.run(35, lambda: bench.command.status is Status.FLYING)
+    assert bench.run(15, lambda: bench.command.status is Status.FLYING)
 
 
 def test_a_fence_that_forbids_the_goal_is_reported_before_the_flight_and_never_entered(caplog):
@@ -102,6 +102,16 @@ def test_a_fence_that_forbids_the_goal_is_reported_before_the_flight_and_never_e
     bench.autopilot.hand_over()
     bench.run(10)
     assert (bench.command.hold, bench.autopilot.speed) == (Hold.NO_ROUTE, 0)
+
+
+def test_a_plane_whose_fence_action_is_guided_is_never_steered():
+    bench = fenced([], Plane)
+    bench.autopilot.parameters["FENCE_ACTION"] = 6
+    bench.run(3)
+    bench.autopilot.hand_over()
+    bench.run(20)
+    assert "FENCE_ACTION enters GUIDED" in bench.command.reason
+    assert bench.autopilot.messages("COMMAND_INT") == []
 
 
 def test_a_failed_poll_leaves_the_last_fence_in_force():

@@ -3,11 +3,13 @@ import random
 from itertools import pairwise
 
 import pytest
-from support.autopilot import IN_AIR, ON_GROUND, TAKING_OFF, Copter, Plane, Px4
+from support.autopilot import IN_AIR, ON_GROUND, TAKING_OFF, Copter, Plane, Px4, fence_circle
 from support.link_bench import Bench
+from support.tables import assert_documented
 
 from minimax_nav import Hold, Status
 from minimax_nav.guidance.feed import Stepped
+from minimax_nav.mavlink.settings import LinkSettings
 from minimax_nav.mavlink.steering import UnsupportedVehicle
 
 EVERY = pytest.mark.parametrize("kind", [Copter, Px4, Plane])
@@ -189,3 +191,39 @@ def test_the_ground_station_is_told_of_each_change():
     bench.run(2)
     lines = [message.text for message in bench.autopilot.messages("STATUSTEXT")]
     assert lines == ["nav: not engaged: the mode is not GUIDED", "nav: flying", "nav: arrived"]
+
+
+def scramble(packet, autopilot, chance):
+    """The same message with a right checksum, and one field at an extreme."""
+    (message,) = autopilot.sensor.parse_buffer(packet)
+    name, kind = chance.choice(list(zip(message.fieldnames, message.fieldtypes, strict=True)))
+    if kind == "float" and not isinstance(getattr(message, name), list):
+        setattr(message, name, chance.choice([math.nan, math.inf, -math.inf, 3e38, -1.0, 0.0]))
+    elif "int" in kind and message.get_type() not in ("HEARTBEAT", "COMMAND_ACK"):
+        bits = int(kind.strip("uint_")) - (kind[0] != "u")
+        setattr(message, name, chance.choice([0, 1, 2**bits - 1]))
+    return message.pack(autopilot.out)
+
+
+@EVERY
+@pytest.mark.parametrize("origin", [{}, {"origin": None}], ids=str)
+def test_wild_values_from_the_autopilot_give_no_crash_and_no_wild_setpoint(kind, origin):
+    autopilot, chance = start(kind), random.Random(0)
+    autopilot.fence = fence_circle(5004, 0, 60, 10)
+    autopilot.parameters |= {"FENCE_ENABLE": 1, "FENCE_RADIUS": 5000, "GF_MAX_HOR_DIST": 5000}
+    bench, drain = Bench(autopilot, **origin).engage(), autopilot.drain
+    autopilot.drain = lambda: [
+        scramble(packet, autopilot, chance) if chance.random() < 0.2 else packet
+        for packet in drain()
+    ]
+    bench.run(120)
+    assert autopilot.violations == []
+    assert abs(autopilot.altitude - 30) < 3
+    autopilot.drain = drain
+    autopilot.take_over()
+    vars(autopilot).update(east=start(kind).east, north=start(kind).north)
+    bench.engage().arrive()
+
+
+def test_the_manual_lists_the_settings_as_they_are():
+    assert_documented("mavlink.md", LinkSettings)

@@ -119,10 +119,38 @@ def test_a_plane_that_the_pilot_has_just_taken_back_is_not_put_in_loiter(heard):
 def test_a_plane_that_has_had_no_course_is_left_in_guided():
     plane = Plane(-700, -400)
     plane.sensor_on = False
-    plane.hand_over()
     bench = Bench(plane)
+    bench.run(1)
+    plane.hand_over()
     assert not bench.run(20, lambda: bench.command.status is Status.FLYING)
     assert (plane.mode, plane.messages("COMMAND_INT")) == (Plane.GUIDED, [])
+
+
+@pytest.mark.parametrize("sensor_on", [True, False])
+def test_a_link_started_after_a_kill_does_not_leave_a_plane_on_its_old_course(sensor_on):
+    plane = cruising(Plane).autopilot
+    plane.sensor_on = sensor_on
+    bench = Bench(plane)
+    bench.run(10)
+    assert (bench.command.status is Status.FLYING) == sensor_on
+    assert plane.mode == (Plane.GUIDED if sensor_on else Plane.LOITER)
+
+
+@pytest.mark.parametrize("kind", [Copter, Px4, Plane])
+def test_a_position_jump_is_a_short_hold_and_the_flight_goes_on(kind):
+    bench = cruising(kind)
+    bench.autopilot.north += 20
+    assert bench.run(0.2, lambda: bench.command.hold is Hold.POSITION_JUMP)
+    assert bench.run(0.5, lambda: bench.command.status is Status.FLYING)
+    bench.arrive()
+
+
+def test_a_multirotor_that_gets_nowhere_is_reported_and_stopped():
+    bench = cruising(Copter)
+    bench.autopilot.move = lambda seconds: None
+    bench.autopilot.velocity = [0, 0, 0]
+    assert bench.run(60, lambda: bench.command.hold is Hold.NO_PROGRESS)
+    assert bench.autopilot.wanted == (0, 0, 0)
 
 
 def test_a_refused_airspeed_is_reported_and_not_asked_for_again(caplog):

@@ -263,6 +263,7 @@ class Plane(Autopilot):
         self.course, self.airspeed, self.wind = 0.0, 22.0, (0.0, 0.0)  # wind: north, east
         self.wanted, self.acceleration = None, 0.0
         self.has_guided_heading = True
+        self.parameters |= {"FENCE_ACTION": 1, "FENCE_TYPE": 4}
         self.parked = False  # stays put until its first course, for tests on the real clock
 
     def set_mode(self, mode):
