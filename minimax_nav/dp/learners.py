@@ -1,4 +1,4 @@
-"""Learners that need no model: Q-hat, the minimax actor-critic, and Q-learning as their contrast."""
+"""Learners that need no model: Q-hat, the minimax actor-critic, and Q-learning for contrast."""
 
 from typing import Any
 

@@ -24,7 +24,7 @@ def _checked_factors(model: Model, values: ArrayLike, discount: float) -> np.nda
 def gamma_factors(model: Model, values: ArrayLike, discount: float) -> np.ndarray:
     """The worst cost of taking each action and then paying `values`, as `[state, action]`.
 
-    It is infinite where the state lacks the action. Of the optimal values, this is Q* (1998, eq. 5).
+    It is infinite where the state lacks the action. Of J*, this is Q* (1998, eq. 5).
     """
     return model.table(_checked_factors(model, values, discount))
 

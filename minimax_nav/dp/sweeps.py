@@ -33,7 +33,7 @@ WORK = "Tuple((uint32[::1], float64[::1], uint32[::1], uint32[::1], float64[::1]
 
 
 def new_work(model: Model) -> Work:
-    """Each pair's witness, as successor and cost; each state's best pair, and that one's witness."""
+    """Each pair's witness, as successor and cost; each state's best pair, and its witness."""
     pairs, states = len(model.action), model.states
     return (
         np.empty(pairs, np.uint32),
