@@ -65,7 +65,7 @@ class _Copter:
         return bytes(message.pack(self.out))
 
     def setpoints(self) -> list[Message]:
-        heard = []
+        heard: list[Message] = []
         try:
             while True:
                 heard += self.out.parse_buffer(self.socket.recv(1024)) or []
