@@ -10,14 +10,14 @@ from collections.abc import Callable
 from importlib import import_module
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from minimax_nav.cli.scenario_options import LEARNERS, add_scenario_options, chosen_scenario
 from minimax_nav.errors import InputError
-
-if TYPE_CHECKING:
-    from minimax_nav.sim.record import Flight, Run
-    from minimax_nav.sim.scenario import Scenario
+from minimax_nav.sim.flights import each_flight
+from minimax_nav.sim.radar import within_reach
+from minimax_nav.sim.record import Flight, Run
+from minimax_nav.sim.scenario import Scenario
 
 
 class Output(NamedTuple):
@@ -56,7 +56,7 @@ def run(args: argparse.Namespace) -> int:
     scenario, seed = chosen_scenario(args)
     if args.learner:
         scenario = scenario.with_learner(args.learner)
-    writers = {path: _writer(name, path) for name in OUTPUTS if (path := getattr(args, name))}
+    writers = {path: writer_for(name, path) for name in OUTPUTS if (path := getattr(args, name))}
     _note_empty_world(scenario)
     show = _table(scenario, seed) if not args.json else lambda flight: None
     if args.ros:
@@ -81,15 +81,13 @@ def _tell(news: str) -> None:
     print(news, file=sys.stderr)
 
 
-def _note_empty_world(scenario: "Scenario") -> None:
-    from minimax_nav.sim.radar import within_reach
-
+def _note_empty_world(scenario: Scenario) -> None:
     area = scenario.mission.area
     if not within_reach(scenario.world.radars, (area.x[0], area.y[0]), (area.x[1], area.y[1])):
         _tell(f"no radars are in the area {area}; put some in a world file: fly MISSION WORLD")
 
 
-def _writer(name: str, path: Path) -> Callable[[Path, "Run"], object]:
+def writer_for(name: str, path: Path) -> Callable[[Path, Run], object]:
     """Refuses before the flights what would fail after them, or overwrite another kind of file."""
     output = OUTPUTS[name]
     if path.suffix.lower() not in output.suffixes:
@@ -104,17 +102,15 @@ def _writer(name: str, path: Path) -> Callable[[Path, "Run"], object]:
 
 
 def _fly_here(
-    scenario: "Scenario",
+    scenario: Scenario,
     flights: int,
     seed: int,
     file: Path | None,
-    show: Callable[["Flight"], None],
-) -> tuple["Run", str]:
+    show: Callable[[Flight], None],
+) -> tuple[Run, str]:
     """The run, and why its memory could not be saved, if so."""
     from minimax_nav.guidance.memory_file import MemoryKeeper
     from minimax_nav.guidance.navigator import Navigator
-    from minimax_nav.sim.flights import each_flight
-    from minimax_nav.sim.record import Run
 
     keeper = MemoryKeeper(file, scenario.mission, warn=lambda problem: None) if file else None
     memory, epoch = (keeper.loaded, time.time()) if keeper else (None, 0.0)
@@ -132,10 +128,10 @@ def _fly_here(
     return Run(scenario, seed, tuple(flown), memory, epoch), problem
 
 
-def _table(scenario: "Scenario", seed: int) -> Callable[["Flight"], None]:
+def _table(scenario: Scenario, seed: int) -> Callable[[Flight], None]:
     numbers = count(1)
 
-    def show(flight: "Flight") -> None:
+    def show(flight: Flight) -> None:
         number = next(numbers)
         if number == 1:
             print(f"{scenario.name}: learner {scenario.mission.learner}, seed {seed}\n{HEADER}")
@@ -149,7 +145,7 @@ def _table(scenario: "Scenario", seed: int) -> Callable[["Flight"], None]:
     return show
 
 
-def _notes(flight: "Flight") -> list[str]:
+def _notes(flight: Flight) -> list[str]:
     notes = {
         "out of time": not flight.arrived,
         f"holding: {flight.hold}": flight.hold,
@@ -161,7 +157,7 @@ def _notes(flight: "Flight") -> list[str]:
     return [note for note, applies in notes.items() if applies]
 
 
-def _as_json(flown: "Run") -> str:
+def _as_json(flown: Run) -> str:
     flights = [{"flight": n} | flight.summary() for n, flight in enumerate(flown.flights, 1)]
     scenario = flown.scenario
     about = {"scenario": scenario.name, "learner": scenario.mission.learner, "seed": flown.seed}

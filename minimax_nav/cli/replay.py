@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from minimax_nav.cli.fly import _writer
+from minimax_nav.cli.fly import writer_for
 from minimax_nav.errors import InputError
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ def _renaming(text: str) -> tuple[str, str]:
 def run(args: argparse.Namespace) -> int:
     for name in ("report", "picture"):
         if path := getattr(args, name):
-            _writer(name, path)
+            writer_for(name, path)
     from minimax_nav.guidance.memory_file import load_if_present
 
     recording = _read(args)
@@ -144,7 +144,7 @@ def _as_text(result: "Replay", written: list[str]) -> str:
         ),
         *result.notes,
         str(result.comparison),
-        f"The memory has {totals['spots']:,} spots, {totals['spots_with_penalty']:,} with a penalty.",
+        "It knows {spots:,} spots, {spots_with_penalty:,} with a penalty.".format(**totals),
     ]
     if not result.learned_motion:
         lines.append("No motion is learned, as the vehicle was not flying the replay's commands.")

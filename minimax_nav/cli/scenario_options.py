@@ -3,12 +3,13 @@
 import argparse
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from minimax_nav.sim.scenario import Scenario
+from minimax_nav.guidance.mission import Mission
+from minimax_nav.settings import describe
+from minimax_nav.sim.scenario import DEFAULT, Scenario
+from minimax_nav.sim.world import MAX_SEED
 
-LEARNERS = ("flight", "paper")
+LEARNERS = next(entry.rule.choices for entry in describe(Mission) if entry.name == "learner")
 
 
 def number(kind: type, low: float, high: float) -> Callable[[str], float]:
@@ -34,7 +35,7 @@ def add_scenario_options(parser: argparse.ArgumentParser) -> None:
     add(
         "scenario",
         nargs="?",
-        default="paper",
+        default=DEFAULT,
         metavar="SCENARIO",
         help="paper (the default), paper2, field, or your own mission file",
     )
@@ -45,13 +46,11 @@ def add_scenario_options(parser: argparse.ArgumentParser) -> None:
         help="a world file; by default NAME.world.yaml beside NAME.mission.yaml",
     )
     add("--flights", type=number(int, 1, 100_000), default=10, metavar="N", help="default 10")
-    add("--seed", type=number(int, 0, 2**32 - 1), metavar="N", help="default: the world's")
+    add("--seed", type=number(int, 0, MAX_SEED), metavar="N", help="default: the world's")
     add("--json", action="store_true", help="print JSON in place of the table")
 
 
-def chosen_scenario(args: argparse.Namespace) -> tuple["Scenario", int]:
+def chosen_scenario(args: argparse.Namespace) -> tuple[Scenario, int]:
     """The scenario and the seed."""
-    from minimax_nav.sim.scenario import Scenario
-
     scenario = Scenario.load(args.scenario, args.world)
     return scenario, scenario.world.seed if args.seed is None else args.seed

@@ -17,6 +17,7 @@ ATTEMPTS = 300
 LEAST_RASTER = 60  # cells a side
 MAX_DISCS = 100
 CLEARANCE = 0.6  # of a zone's radius: half the width of the way through
+LEAST_WIDTH = 8  # zone radii: in a narrower area, the shapes shrink to leave a way round
 
 
 class _Shape(NamedTuple):
@@ -32,7 +33,7 @@ class Layouts:
 
     def __init__(self, mission: Mission, start: Point) -> None:
         self.mission, self.start = mission, start
-        self.size = min(mission.zone_radius, min(mission.area.size) / 5)
+        self.size = min(mission.zone_radius, min(mission.area.size) / LEAST_WIDTH)
         across, up = (math.ceil(LEAST_RASTER / cells) for cells in mission.grid)
         blocked = mission.keep_out.blocked.repeat(across, 0).repeat(up, 1)
         self._raster = raster = mission.area.grid(*blocked.shape)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -31,7 +32,7 @@ class Flight:
     def detected(self) -> bool:
         return bool(self.penalties.any())
 
-    @property
+    @cached_property
     def bound(self) -> float:
         """The first promise that the navigator made, in seconds from the start."""
         for time, command in zip(self.times, self.commands, strict=False):
@@ -39,7 +40,7 @@ class Flight:
                 return float(time - self.times[0] + command.bound)
         return math.inf
 
-    @property
+    @cached_property
     def setback(self) -> str:
         """What the navigator first announced as voiding the bound, if anything."""
         return next((command.setback for command in self.commands if command.setback), "")
@@ -47,10 +48,9 @@ class Flight:
     @property
     def broke_bound(self) -> bool:
         """Whether it took longer than promised, and no setback was announced by that time."""
-        bound = self.bound
-        if self.time <= bound:
+        if self.time <= self.bound:
             return False
-        in_time = np.searchsorted(self.times, self.times[0] + bound, "right")
+        in_time = np.searchsorted(self.times, self.times[0] + self.bound, "right")
         return not any(command.setback for command in self.commands[:in_time])
 
     @property

@@ -14,7 +14,7 @@ from minimax_nav.sim.vehicle import Vehicle
 
 MAX_RADARS = 1000
 MAX_SAMPLES = 10_000_000  # in one flight
-MAX_SEED = 2**32 - 1
+MAX_SEED = 4_000_000_000
 PATIENCE = 8  # crossings of the area's diagonal
 
 

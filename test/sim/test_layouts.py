@@ -55,3 +55,10 @@ def test_radars_never_close_the_only_door_in_a_known_wall():
         assert shapely.contains(
             shapely.get_parts(free - zones), shapely.MultiPoint([(0, 0), (100, 0)])
         ).any()
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_shapes_shrink_to_fit_a_long_narrow_area(kind):
+    mission = strip({"area": {"x": [-10, 110], "y": [-5, 5]}}).mission
+    radar = Layouts(mission, (0, 0)).draw(kind, np.random.default_rng(0))[0]
+    assert radar.reach[3] - radar.reach[2] < 9

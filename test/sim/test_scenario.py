@@ -1,11 +1,10 @@
 import re
-from pathlib import Path
 
 import pytest
 from support.pilots import strip
+from support.tables import DOCS, assert_documented
 
 from minimax_nav import InputError, Navigator
-from minimax_nav.settings import describe
 from minimax_nav.sim.flights import fly
 from minimax_nav.sim.radar import Radar
 from minimax_nav.sim.scenario import Scenario, shipped_names
@@ -93,10 +92,9 @@ def test_every_shipped_scenario_shows_learning(name):
 
 
 def test_the_manual_lists_every_world_setting_and_its_example_loads(tmp_path):
-    page = (Path(__file__).parents[2] / "docs/simulation.md").read_text(encoding="utf-8")
-    for entry in (*describe(World), *describe(Radar)):
-        assert f"| `{entry.name.removeprefix('vehicle.')}` |" in page
-        assert entry.rule.doc in page
+    assert_documented("simulation.md", World)
+    assert_documented("simulation.md", Radar)
+    page = (DOCS / "simulation.md").read_text(encoding="utf-8")
     example = tmp_path / "world.yaml"
     example.write_text(page.split("```yaml")[1].split("```")[0])
     assert len(World.load(example).radars) == 4
