@@ -19,7 +19,7 @@ HAS_ROS_WHEELS = (
 )
 FEATURES = {
     "zones": ["shapely>=2", "pyproj", "Pillow"],
-    "mavlink": ["pymavlink", "pyserial"],
+    "mavlink": ["pymavlink", "pyproj", "pyserial", "shapely>=2"],
     "report": ["matplotlib>=3.7"],
     "replay": ["rosbags>=0.11"],
     "campaign": ["joblib>=1.4", "scipy", "tqdm"],

@@ -17,8 +17,8 @@
   <arg name="clock_topic" default="/clock" description="The simulator's clock"/>
   <arg name="rviz" default="false" description="Also start RViz"/>
 
-  <node pkg="minimax_nav" exec="navigator" name="navigator" namespace="$(var namespace)"
-        output="screen">
+  <!-- With a name here, these values would outrank those under /** in the parameter file. -->
+  <node pkg="minimax_nav" exec="navigator" namespace="$(var namespace)" output="screen">
     <param name="mission" value="$(var mission)" type="str"/>
     <param name="memory" value="$(var memory)" type="str"/>
     <param name="engaged" value="$(var engaged)" type="str"/>
@@ -35,6 +35,6 @@
 
   <group if="$(var rviz)">
     <node pkg="rviz2" exec="rviz2" name="rviz" namespace="$(var namespace)"
-          args="-d '$(find-pkg-share minimax_nav)/config/minimax_nav.rviz'"/>
+          args="-d $(find-pkg-share minimax_nav)/config/minimax_nav.rviz"/>
   </group>
 </launch>

@@ -19,8 +19,7 @@
     <arg name="use_sim_time" value="true"/>
   </include>
 
-  <node pkg="minimax_nav" exec="simulator" name="simulator" namespace="$(var namespace)"
-        output="screen">
+  <node pkg="minimax_nav" exec="simulator" namespace="$(var namespace)" output="screen">
     <param name="scenario" value="$(var mission)" type="str"/>
     <param name="world" value="$(var world)" type="str"/>
     <param name="speed_up" value="$(var speed_up)" type="str"/>

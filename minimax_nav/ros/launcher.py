@@ -41,8 +41,8 @@ def fly(
 
     process.check_ros()
     memory = memory and memory.expanduser().absolute()
-    known, epoch = memory and load_if_present(memory, scenario.mission), time.time()
-    flown = []
+    known, epoch = load_if_present(memory, scenario.mission) if memory else None, time.time()
+    flown: list[Flight] = []
     with ExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory(prefix="minimax_nav.")))
         mission, _ = replace(scenario, name="scenario").save(folder)

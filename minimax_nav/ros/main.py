@@ -12,3 +12,7 @@ def navigator(arguments: Sequence[str] | None = None) -> int:
 
 def simulator() -> int:
     return run(lambda: import_module("minimax_nav.ros.simulator_node").SimulatorNode())
+
+
+def mavlink() -> int:
+    return run(lambda: import_module("minimax_nav.ros.mavlink_node").MavlinkNode())

@@ -7,7 +7,7 @@ import numpy as np
 from nav_msgs.msg import OccupancyGrid
 
 from minimax_nav.errors import InputError
-from minimax_nav.guidance.keepout import KeepOut
+from minimax_nav.guidance.limits import Limits
 from minimax_nav.guidance.navigator import Navigator
 from minimax_nav.ros.messages import LATCHED
 from minimax_nav.ros.wiring import Wiring
@@ -21,7 +21,7 @@ class Mask:
         self.applied = 0
         self._wiring, self._navigator = wiring, navigator
         self._worker = wiring.enter_context(ThreadPoolExecutor(1, "mask"))
-        self._job: Future[KeepOut] | None = None
+        self._job: Future[Limits] | None = None
         self._latest: OccupancyGrid | None = None
         self._pending = False
         topic = wiring.subscribe(OccupancyGrid, "keepout_filter_mask", self._on_mask, LATCHED)
@@ -31,11 +31,11 @@ class Mask:
         try:
             if self._job and self._job.done():
                 job, self._job = self._job, None
-                keep_out = job.result()
+                limits = job.result()
                 self._check_frame()
-                self._navigator.set_keep_out(keep_out)
+                self._navigator.set_keep_out(limits)
                 self.applied, self.veto = self.applied + 1, ""
-                self._wiring.log.info(f"the keep-out mask blocks {keep_out.blocked.sum()} cells")
+                self._wiring.log.info("a new keep-out mask is in force")
         except InputError as error:
             self._refuse(error)
         if self._pending and not self._job:
@@ -63,7 +63,7 @@ class Mask:
             self._latest, self._pending = message, True
             self.tend()
 
-    def _prepare(self, message: OccupancyGrid) -> KeepOut:
+    def _prepare(self, message: OccupancyGrid) -> Limits:
         info, mission = message.info, self._navigator.mission
         if len(message.data) != info.width * info.height:
             raise InputError(

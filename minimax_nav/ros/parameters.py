@@ -10,7 +10,7 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from minimax_nav.errors import InputError
-from minimax_nav.settings import Setting, describe, overridden, parse
+from minimax_nav.settings import Setting, _convert, describe, overridden, parse
 
 T = TypeVar("T")
 
@@ -47,6 +47,7 @@ class Parameters:
                 node.undeclare_parameter(name)
             default = entry.default if entry in own and entry.default is not MISSING else None
             node.declare_parameter(name, default, _descriptor(entry))
+            _check(entry, node.get_parameter_or(name).value)
         node.add_on_set_parameters_callback(self._on_set)
 
     def given(self, cls: type) -> dict[str, Any]:
@@ -75,15 +76,19 @@ class Parameters:
 
     def _on_set(self, parameters: list[Parameter]) -> SetParametersResult:
         for parameter in parameters:
-            entry, value = self._entries.get(parameter.name), _plain(parameter.value)
-            try:
-                if entry and self.frozen:
-                    raise InputError(self.frozen)
-                if entry and value not in (None, ""):
-                    entry.check(value)
-            except InputError as error:
-                return SetParametersResult(successful=False, reason=str(error))
+            if entry := self._entries.get(parameter.name):
+                try:
+                    if self.frozen:
+                        raise InputError(self.frozen)
+                    _check(entry, parameter.value)
+                except InputError as error:
+                    return SetParametersResult(successful=False, reason=str(error))
         return SetParametersResult(successful=True)
+
+
+def _check(entry: Setting, value: Any) -> None:
+    if value not in (None, ""):
+        _convert(entry.kind, _plain(value), entry.rule, f"parameter {entry.name}")
 
 
 def _plain(value: Any) -> Any:

@@ -137,7 +137,8 @@ def _spin(build: Callable[[], "Node"], arguments: Sequence[str]) -> None:
             )
         except RuntimeError as cause:
             raise InputError(f"ROS cannot start: {cause}") from None
-        executor, never = _executor(), Future()
+        executor = _executor()
+        never: Future = Future()
         node = build()
     try:
         executor.add_node(node)

@@ -69,5 +69,6 @@ class Storage:
 
     async def _written(self, save: "futures.Future[str]") -> str:
         """Wait for the disk while the executor goes on with the poses."""
-        self._saves[save] = written = Future()
+        written: Future = Future()
+        self._saves[save] = written
         return str(await written)

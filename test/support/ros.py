@@ -49,12 +49,12 @@ class Process:
 
 
 def ros_arguments(namespace="", remap=None, params_file=None, **parameters):
-    words = ["--ros-args", *(["--params-file", str(params_file)] if params_file else [])]
+    words = ["--ros-args"]
     for name, target in {"__ns": f"/{namespace}", **(remap or {})}.items():
         words += ["-r", f"{name}:={target}"]
     for name, value in parameters.items():
         words += ["-p", f"{name}:={json.dumps(value, default=str)}"]
-    return words
+    return words + (["--params-file", str(params_file)] if params_file else [])
 
 
 class Network(ExitStack):

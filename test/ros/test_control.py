@@ -1,0 +1,89 @@
+"""Inputs that are missing, late or of another kind, and the stream that goes out meanwhile."""
+
+import itertools
+import math
+import re
+
+import numpy as np
+import pytest
+from diagnostic_msgs.msg import DiagnosticStatus
+from geometry_msgs.msg import PoseStamped, TwistStamped
+from nav_msgs.msg import OccupancyGrid, Odometry
+from rclpy.qos import qos_profile_sensor_data
+from std_msgs.msg import Float64
+from support.ros_vehicle import Reports, Vehicle, header, mask, reading, velocity, write_mission
+
+from minimax_nav.ros.messages import LATCHED, to_pose, to_seconds
+
+
+def test_silence_is_warned_of_by_topic_and_then_best_effort_odometry_is_flown(network, tmp_path):
+    mission = write_mission(tmp_path, penalty_timeout=0)
+    node = network.start("navigator", namespace="a", mission=mission, remap={"pose": "ekf/pose"})
+    velocities = network.listen(TwistStamped, "a/cmd_vel")
+    network.until(lambda: velocities and "no pose has come on /a/ekf/pose" in node.output)
+    assert not any(any(velocity(message)) for message in velocities)
+
+    headings = network.listen(Float64, "a/heading")
+    publisher = network.publisher(Odometry, "a/odometry", qos_profile_sensor_data)
+    odometry = Odometry(header=header(frame="odom"))
+    odometry.pose.pose.position.x, odometry.pose.pose.position.y = 925.0, 925.0
+    network.until(lambda: headings, doing=lambda: publisher.publish(odometry))
+    assert headings[0].data == pytest.approx(-math.pi / 2, abs=0.5)
+    network.until(lambda: velocities[-1].header.frame_id == "odom")
+
+
+def test_an_input_that_stops_is_named_with_its_age_and_the_vehicle_is_stopped(network, tmp_path):
+    mission = write_mission(tmp_path, pose_timeout=0.5, penalty_timeout=0.5, sample_time=0.02)
+    network.start("navigator", mission=mission)
+    vehicle = Vehicle(network)
+    reports, clock = vehicle.reports, itertools.count(10, 0.02)
+
+    def send(penalty):
+        stamp = next(clock)
+        vehicle.send(125 + 20 * (stamp - 10) % 600, 525, penalty, stamp)
+
+    for name, going_on in [
+        ("pose", lambda: vehicle.penalties.publish(reading(0, 0))),
+        ("penalty", lambda: send(None)),
+    ]:
+        network.until(lambda: any(velocity(vehicle.velocities[-1])), doing=lambda: send(0))
+        network.until(lambda name=name: f"stale {name}" in reports["reason"], doing=going_on)
+        assert float(re.search(r"for (\d+\.\d) s", reports["reason"])[1]) >= 0.5
+        assert reports["level"] == DiagnosticStatus.ERROR
+        vehicle.until_stopped()
+
+
+def test_a_goal_sent_before_the_first_pose_is_not_flown_in_another_frame(network, tmp_path):
+    network.start("navigator", mission=write_mission(tmp_path, penalty_timeout=0))
+    vehicle = Vehicle(network)
+    vehicle.send(125, 525, None, frame="odom")
+    network.until(lambda: re.search("'map'.*'odom'", vehicle.reports["reason"]))
+    assert not vehicle.headings
+    vehicle.goal_poses.publish(to_pose(header(frame="odom"), 900, 500))
+    network.until(
+        lambda: vehicle.headings, doing=lambda: vehicle.send(125, 525, None, frame="odom")
+    )
+
+
+def test_setpoints_stream_on_while_a_large_grid_takes_a_new_mask_and_goal(network, tmp_path):
+    mission = write_mission(tmp_path, grid=[1500, 1500], penalty_timeout=0)
+    network.start("navigator", mission=mission, wait_for_mask=True)
+    reports, velocities = Reports(network), network.listen(TwistStamped, "cmd_vel")
+    poses, goals = (network.publisher(PoseStamped, name) for name in ("pose", "goal_pose"))
+    masks = network.publisher(OccupancyGrid, "keepout_filter_mask", LATCHED)
+
+    def hover():
+        poses.publish(to_pose(header(), 125, 525))
+
+    network.until(lambda: "no keep-out mask on /keepout_filter_mask" in reports["reason"], hover)
+    velocities.clear()
+    wall = np.zeros((2000, 2000))
+    wall[:1500, 1000] = 100
+    masks.publish(mask(wall, 0.5))
+    network.until(lambda: velocities and velocity(velocities[-1])[1] > 5, hover)
+    goals.publish(to_pose(header(), 125, 25))
+    network.until(lambda: velocity(velocities[-1])[1] < -15, hover)
+
+    # The machine may stall any one setpoint, so this counts them. benchmarks/ros.py times gaps.
+    stamps = [to_seconds(message.header.stamp) for message in velocities]
+    assert len(stamps) >= 0.75 * 20 * (stamps[-1] - stamps[0])

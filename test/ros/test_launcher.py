@@ -1,0 +1,46 @@
+import subprocess
+import sys
+
+import numpy as np
+import psutil
+import pytest
+from support.ros import DEADLINE, ROOT
+
+from minimax_nav import InputError, Navigator
+from minimax_nav.guidance.memory_file import load
+from minimax_nav.ros import launcher
+from minimax_nav.sim.flights import fly
+from minimax_nav.sim.scenario import Scenario
+
+
+@pytest.mark.parametrize("name", ["paper", "field"])
+def test_the_nodes_in_lockstep_fly_the_same_track_as_one_process(name, tmp_path):
+    scenario, seen = Scenario.load(name), []
+    navigator = Navigator(scenario.mission)
+    expected = fly(navigator, scenario, flights=3, seed=5)
+    flown = launcher.fly(scenario, 3, 5, memory=tmp_path / "été.mem", on_flight=seen.append)
+    assert tuple(seen) == flown.flights
+    for ours, theirs in zip(flown.flights, expected.flights, strict=True):
+        assert np.array_equal(ours.track, theirs.track)
+        assert ours.commands == theirs.commands
+        assert ours.arrived
+    saved = load(tmp_path / "été.mem")
+    assert np.array_equal(saved.spots["worst"], navigator.memory().spots["worst"])
+
+
+def test_a_memory_that_cannot_be_saved_is_an_error(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(InputError, match="cannot be saved"):
+        launcher.fly(Scenario.load(), 1, 0, memory=tmp_path / "file/site.mem")
+
+
+def test_the_nodes_do_not_outlive_a_killed_launcher():
+    words = [sys.executable, "-m", "minimax_nav", "fly", "--ros", "--flights", "100000"]
+    with subprocess.Popen(words, cwd=ROOT, stdout=subprocess.PIPE) as command:
+        assert b"paper" in command.stdout.readline()
+        nodes = psutil.Process(command.pid).children()
+        command.kill()
+    assert len(nodes) == 2
+    for _ in range(10 * DEADLINE):
+        nodes = [n for n in psutil.wait_procs(nodes, 0.1)[1] if n.status() != psutil.STATUS_ZOMBIE]
+    assert not nodes

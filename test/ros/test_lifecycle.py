@@ -1,0 +1,137 @@
+import shutil
+import signal
+import sys
+
+import pytest
+from geometry_msgs.msg import TwistStamped
+from lifecycle_msgs.msg import Transition
+from lifecycle_msgs.srv import ChangeState, GetState
+from rcl_interfaces.srv import SetParameters
+from rclpy.parameter import Parameter
+from std_msgs.msg import UInt8MultiArray
+from support.ros import ROOT, ros_arguments
+from support.ros_vehicle import Reports, Vehicle, velocity, write_mission
+
+from minimax_nav.guidance.memory_file import decode, load
+from minimax_nav.ros.messages import LATCHED
+
+
+def change(network, label):
+    transition = Transition(label=label)
+    return network.call(ChangeState, "navigator/change_state", transition=transition).success
+
+
+def set_parameter(network, name, value):
+    parameters = [Parameter(name, value=value).to_parameter_msg()]
+    return network.call(SetParameters, "navigator/set_parameters", parameters=parameters).results[0]
+
+
+def test_a_manager_can_take_it_through_every_state(network, tmp_path):
+    node, reports = network.start("navigator", autostart=False), Reports(network)
+    assert network.call(GetState, "navigator/get_state").current_state.label == "unconfigured"
+    assert not change(network, "configure")
+    network.until(lambda: "mission is not set" in reports["problem"])
+    assert set_parameter(network, "mission", str(write_mission(tmp_path))).successful
+    assert "speed is -1; allowed" in set_parameter(network, "speed", -1).reason
+    assert change(network, "configure")
+    assert change(network, "activate")
+    vehicle = Vehicle(network)
+    assert vehicle.step(125, 525).speed == 20
+    vehicle.until_moving()
+
+    assert change(network, "deactivate")
+    vehicle.until_stopped()
+    network.until(lambda: "inactive" in reports["reason"])
+    assert change(network, "cleanup")
+    assert set_parameter(network, "speed", 5).successful
+    assert change(network, "configure")
+    assert change(network, "activate")
+    vehicle = Vehicle(network)
+    assert vehicle.step(125, 525).speed == 5
+    vehicle.until_moving()
+
+    assert change(network, "shutdown")
+    vehicle.until_stopped()
+    assert node.stop() == 0
+
+
+@pytest.mark.parametrize(
+    "signals", [[signal.SIGINT, signal.SIGINT], [signal.SIGTERM]], ids=["SIGINT twice", "SIGTERM"]
+)
+def test_a_signal_in_flight_stops_the_vehicle_saves_and_exits_cleanly(network, tmp_path, signals):
+    node = network.start("navigator", mission=write_mission(tmp_path))
+    vehicle = Vehicle(network)
+    vehicle.step(125, 525)
+    vehicle.step(145, 525, 1.0)
+    vehicle.until_moving()
+    assert node.stop(*signals) == 0
+    assert "Traceback" not in node.output
+    vehicle.until_stopped()
+    network.until(lambda: vehicle.reports["reason"] == "shutdown")
+    (file,) = (tmp_path / "ros_home/minimax_nav").glob("*.mem")
+    assert load(file).spots["worst"].max() == 1
+
+
+def test_after_a_kill_it_restarts_with_a_stop_and_its_memory(network, tmp_path):
+    arguments = {"mission": write_mission(tmp_path), "memory": tmp_path / "site.mem"}
+    node = network.start("navigator", **arguments)
+    vehicle = Vehicle(network)
+    vehicle.fly(lambda x, y: float(480 < x < 520 and 450 < y < 600))
+    network.until(
+        lambda: arguments["memory"].exists() and load(arguments["memory"]).spots["worst"].any()
+    )
+    vehicle.start_flight()
+    vehicle.step(125, 525)
+    vehicle.until_moving()
+    node.stop(signal.SIGKILL)
+
+    network.start("navigator", **arguments)
+    vehicle.until_stopped()
+    memories = network.listen(UInt8MultiArray, "start_memory", LATCHED)
+    network.until(lambda: memories)
+    assert decode(bytes(memories[0].data), "topic").spots["worst"].any()
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_while_compiling_exits_cleanly(network, tmp_path, number):
+    cache = tmp_path / "cache"
+    words = [sys.executable, ROOT / "scripts/navigator"]
+    node = network.run(
+        words + ros_arguments(mission=write_mission(tmp_path)), NUMBA_CACHE_DIR=cache
+    )
+    network.until(cache.exists)
+    assert node.stop(number, number) == 0
+    assert "Traceback" not in node.output
+    assert not (tmp_path / "ros_home/minimax_nav").exists()
+
+
+def test_it_flies_with_no_home_and_nowhere_to_write_and_with_empty_cache_files(network, tmp_path):
+    """Root can write anywhere, so a file stands where each folder would have to be."""
+    mission, nodes = write_mission(tmp_path), {}
+    for name in ("read_only", "empty_cache"):
+        package = shutil.copytree(ROOT / "minimax_nav", tmp_path / name / "minimax_nav")
+        for folder in list(package.rglob("__pycache__")):
+            for file in folder.glob("*.nb?"):
+                file.write_bytes(b"")
+            if name == "read_only":
+                shutil.rmtree(folder)
+                folder.touch()
+        words = ros_arguments(namespace=name, mission=mission)
+        nowhere = dict.fromkeys(["ROS_HOME", "ROS_LOG_DIR", "NUMBA_CACHE_DIR", "XDG_CACHE_HOME"])
+        command = [sys.executable, ROOT / "scripts/navigator", *words]
+        nodes[name] = network.run(command, PYTHONPATH=package.parent, HOME=mission, **nowhere)
+    for name, node in nodes.items():
+        assert Vehicle(network, name).fly()[1].status == "arrived"
+        assert node.stop() == 0
+        assert "cannot be saved" in node.output
+
+
+def test_a_damaged_memory_is_refused_by_name_and_left_alone(network, tmp_path):
+    file = tmp_path / "site.mem"
+    file.write_bytes(b"not a memory")
+    velocities = network.listen(TwistStamped, "cmd_vel")
+    node = network.start("navigator", mission=write_mission(tmp_path), memory=file)
+    assert node.wait() == 2
+    assert f"{file}: is not a minimax_nav memory file" in node.output
+    assert file.read_bytes() == b"not a memory"
+    assert not any(any(velocity(message)) for message in velocities)

@@ -1,0 +1,93 @@
+import sys
+
+import pytest
+import rclpy
+from rclpy.parameter import Parameter
+from support.launch import launch
+from support.ros import ROOT
+from support.ros_vehicle import Vehicle, write_mission
+
+from minimax_nav import InputError, Mission
+from minimax_nav.guidance.memory_file import load
+from minimax_nav.ros.parameters import NODE_OPTIONS, Parameters
+from minimax_nav.ros.settings import NavigatorSettings
+
+
+@pytest.fixture
+def declare(network):
+    def declare(**values):
+        overrides = [Parameter(name, value=value) for name, value in values.items()]
+        node = rclpy.create_node(
+            "navigator", context=network.node.context, parameter_overrides=overrides, **NODE_OPTIONS
+        )
+        network.callback(node.destroy_node)
+        return Parameters(node, NavigatorSettings, Mission)
+
+    return declare
+
+
+def test_whole_numbers_text_and_lists_override_the_file(declare, tmp_path):
+    parameters = declare(**{"speed": 5, "goal.x": "1e1", "grid": [30, 40], "rate": 10, "share": ""})
+    mission = Mission.load(write_mission(tmp_path), parameters.given(Mission))
+    assert (mission.speed, mission.goal.x, mission.goal.y, mission.grid) == (5, 10, 525, (30, 40))
+    assert parameters.read(NavigatorSettings) == NavigatorSettings(rate=10)
+
+
+@pytest.mark.parametrize(
+    ("values", "message"),
+    [
+        ({"speed": True}, "parameter speed is True; allowed: a number from"),
+        ({"speed": float("nan")}, "parameter speed is nan; allowed"),
+        ({"grid": [10, 100000]}, r"parameter grid\[1\] is 100000; allowed"),
+        ({"rate": 0}, "parameter rate is 0; allowed"),
+        ({"sped": 5}, r"unknown parameter sped with the value 5 \(did you mean speed"),
+        ({"goal": [1.0, 2.0]}, r"unknown parameter goal .*goal\.x"),
+    ],
+)
+def test_a_wrong_parameter_is_refused_with_its_name_value_and_rule(declare, values, message):
+    with pytest.raises(InputError, match=message):
+        declare(**values)
+
+
+@pytest.mark.parametrize(
+    ("script", "words", "message"),
+    [
+        ("navigator", ["-p", "mission:=absent.yaml"], "absent.yaml: cannot be read"),
+        ("navigator", ["--params-file", "absent.yaml"], "ROS cannot start"),
+        ("simulator", ["-p", "speed_up:=-1"], "speed_up is -1; allowed"),
+    ],
+)
+def test_a_node_that_cannot_start_says_why_with_no_traceback(network, script, words, message):
+    node = network.run([sys.executable, ROOT / "scripts" / script, "--ros-args", *words])
+    assert node.wait() == 2
+    assert message in node.output
+    assert "Traceback" not in node.output
+
+
+def test_the_wheels_refuse_to_run_inside_another_ros(network, tmp_path):
+    marker = tmp_path / "opt/share/ament_index/resource_index/packages/rclpy"
+    marker.parent.mkdir(parents=True)
+    marker.touch()
+    node = network.run(
+        [sys.executable, ROOT / "scripts/navigator"], AMENT_PREFIX_PATH=tmp_path / "opt"
+    )
+    assert node.wait() == 2
+    assert "two ROS installs are mixed" in node.output
+
+
+def test_two_vehicles_take_one_parameter_file_and_share_no_topic_or_memory(network, tmp_path):
+    params = tmp_path / "both.yaml"
+    params.write_text(f"/**:\n  ros__parameters: {{speed: 5, memory: {tmp_path}/kept/}}\n")
+    arguments = {"mission": write_mission(tmp_path), "params": params}
+    nodes = [launch(network, "navigator.launch.xml", namespace=n, **arguments)[0] for n in "ab"]
+    a, b = Vehicle(network, "a"), Vehicle(network, "b")
+    assert a.step(125, 525, 1.0).speed == 5
+    assert not b.answers
+    assert b.step(125, 525).speed == 5
+
+    topics = {name for name, _ in network.node.get_topic_names_and_types()}
+    shared = {name for name in topics if not name.startswith(("/a/", "/b/"))}
+    assert shared == {"/diagnostics", "/parameter_events", "/rosout"}
+    assert [node.stop() for node in nodes] == [0, 0]
+    files = sorted((tmp_path / "kept").glob("*.mem"))
+    assert [load(file).spots["worst"].max() for file in files] == [1, 0]
