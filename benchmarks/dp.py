@@ -1,6 +1,6 @@
 """The DP library against Storm, QuantEcon and a bare Gymnasium loop, and the time of `reproduce`.
 
-A million states are solved only with MINIMAX_BENCH_LARGE=1: Storm then takes minutes and gigabytes.
+MINIMAX_BENCH_QUICK=1 leaves out a million states, on which Storm takes minutes and gigabytes.
 """
 
 import os
@@ -11,6 +11,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import gymnasium
 import numpy as np
@@ -64,6 +65,7 @@ def storm(model: Model, discount: float) -> tuple[float, np.ndarray]:
     Storm refuses a lower bound of zero. Each successor has a chance of up to `discount`, and a sink
     takes the rest, so the worst resolution is the discounted worst case.
     """
+    stormpy.developer.set_log_level(stormpy.developer.LogLevel.ERR)
     interval, sink = stormpy.Interval, model.states
     anything, rest = interval(1e-12, discount), interval(1 - discount, 1 - discount)
     builder = stormpy.datastructures.SparseMatrixBuilder[interval](
@@ -117,7 +119,7 @@ def solver_rows(kind: str, side: int, with_storm: bool) -> Iterator[Row]:
         assert solution.converged
         if with_storm:
             taken, values = storm(model, discount)
-            np.testing.assert_allclose(values, solution.values, rtol=1e-3, atol=1e-3)
+            np.testing.assert_allclose(values, solution.values, rtol=1e-4, atol=1e-4)
             yield Row(work, ours, "s", "Storm", taken, 50)
         taken, expected = quantecon(model, discount, 3 if small else 1)
         assert (expected <= solution.values + 2 * TOLERANCE).all()
@@ -127,7 +129,7 @@ def solver_rows(kind: str, side: int, with_storm: bool) -> Iterator[Row]:
         yield Row(work, ours, "s", "QuantEcon", taken, 3)
 
 
-def bare_q_learning(env: gymnasium.Env, updates: int) -> None:
+def bare_q_learning(env: Any, updates: int) -> None:
     table, draw = np.zeros((env.observation_space.n, env.action_space.n)), random.Random(SEED)
     state, _ = env.reset(seed=SEED)
     for _ in range(updates):
@@ -153,7 +155,7 @@ def learner_rows(name: str, **options: bool) -> Iterator[Row]:
 def run() -> Iterator[Row]:
     for kind in ("zones", "rough", "random"):
         yield from solver_rows(kind, 200, with_storm=True)
-    if os.environ.get("MINIMAX_BENCH_LARGE"):
+    if not os.environ.get("MINIMAX_BENCH_QUICK"):
         for kind in ("zones", "rough"):
             yield from solver_rows(kind, 1000, with_storm=kind == "zones")
     yield from learner_rows("CliffWalking-v1", is_slippery=True)

@@ -9,6 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from minimax_nav.cli.scenario_options import number
+from minimax_nav.papers import Table
 
 EXPERIMENTS = {
     "replacement": "Table 1 of 1998",
@@ -45,7 +46,7 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _aligned(table: list[tuple[str, ...]]) -> str:
+def _aligned(table: Table) -> str:
     first, *widths = (max(map(len, column)) for column in zip(*table, strict=True))
     return "\n".join(
         "  ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in table

@@ -14,8 +14,11 @@ from minimax_nav.dp.walk import walk
 class Numbering:
     """Numbers the members of a finite space from 0, with the last component varying fastest."""
 
+    size: int
+
     def __init__(self, space: Space) -> None:
-        self.space, self._parts = space, {}
+        self.space: Any = space
+        self._parts: dict[Any, Numbering] = {}
         if isinstance(space, spaces.Tuple | spaces.Dict):
             named = space.items() if isinstance(space, spaces.Dict) else enumerate(space)
             self._parts = {key: Numbering(part) for key, part in named}
@@ -31,7 +34,8 @@ class Numbering:
                 f"the space {space} is not discrete; allowed: Discrete, MultiDiscrete, "
                 "MultiBinary, and Tuple or Dict of those"
             )
-        self.size, self._start = math.prod(self._sizes), getattr(space, "start", 0)
+        self.size = math.prod(self._sizes)
+        self._start: Any = getattr(space, "start", 0)
 
     def number(self, member: Any) -> int:
         if isinstance(self.space, spaces.Discrete):

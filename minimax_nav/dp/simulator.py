@@ -63,7 +63,9 @@ class Simulator:
         starts = np.resize(header + np.cumsum(np.append(0, counts)), 3 * header - 2)
         outcomes = np.column_stack((before, model.successor, model.cost)).ravel()
         data = np.concatenate((counts.shape, starts, outcomes))
-        return cls(*counts.shape, _anywhere, _draw, data, horizon=horizon, allowed=counts > 0)
+        return cls(
+            model.states, model.actions, _anywhere, _draw, data, horizon=horizon, allowed=counts > 0
+        )
 
 
 # A model's `data` is its numbers of states and actions; where each [state, action]'s outcomes

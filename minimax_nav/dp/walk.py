@@ -52,12 +52,12 @@ def walk(
             if not 0 <= ahead < len(cluster):
                 break
             state, age = ahead, 0
-        here = np.int64(cluster[state])
+        here = int(cluster[state])
         action = choose(tables, here, exploration, rng.random())
         ahead, cost, done, cut_short = step(state, action, data, rng)
         if not (0 <= ahead < len(cluster) and abs(cost) <= MAX_COST):
             break
-        update(tables, rule, discount, here, action, cost, np.int64(cluster[ahead]), done)
+        update(tables, rule, discount, here, action, cost, int(cluster[ahead]), done)
         state, age, updates = ahead, age + 1, updates + 1
         if done or cut_short or age == horizon:
             state, episodes = -1, episodes + 1

@@ -50,6 +50,9 @@ def saved_tables(
 class PaperLearner:
     """One transition a sample time, and a new policy after every `recipe.TRAJECTORIES` flights."""
 
+    _critic: ActorCritic
+    _progress: list[int]
+
     def __init__(
         self, mission: Mission, evidence: Evidence, vehicle: dict[str, np.ndarray]
     ) -> None:

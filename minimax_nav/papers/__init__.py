@@ -5,10 +5,12 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
+Table = list[tuple[str, ...]]
+
 
 class Result(NamedTuple):
     title: str
-    table: list[tuple[str, ...]]  # a header, then the published figures beside ours
+    table: Table  # a header, then the published figures beside ours
     notes: list[str]  # the choices that the paper leaves open
     figures: dict[str, Any]  # for --json
     draw: Callable[[Path], None]

@@ -6,7 +6,7 @@ from minimax_nav.dp.aggregation import WorstMember, error_bound
 from minimax_nav.dp.learners import ActorCritic
 from minimax_nav.dp.model import Model
 from minimax_nav.dp.solvers import value_iteration
-from minimax_nav.papers import Result, picture
+from minimax_nav.papers import Result, Table, picture
 
 STAY, MOVE = range(2)
 PARTITION = (0, 0, 1)
@@ -29,7 +29,9 @@ def trap_model(c2: float) -> Model:
 
 
 def run(seed: int) -> Result:
-    table = [("c2", "Prop. 5.1 error: published", "ours", "Prop. 5.2 error: published", "ours")]
+    table: Table = [
+        ("c2", "Prop. 5.1 error: published", "ours", "Prop. 5.2 error: published", "ours")
+    ]
     cases = []
     for c2 in C2:
         model = trap_model(c2)

@@ -1,12 +1,13 @@
 """The printed learner beside the flight learner: one navigator, one simulator, calm and gusts."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from minimax_nav.guidance.navigator import Navigator
 from minimax_nav.guidance.paper import saved_tables
-from minimax_nav.papers import Result, picture, uav
+from minimax_nav.papers import Result, Table, picture, uav
 from minimax_nav.sim.flights import fly
 from minimax_nav.sim.record import Flight
 from minimax_nav.sim.scenario import Scenario
@@ -17,7 +18,7 @@ DETAIL = 5  # in training as in flight, radars are sensed where the vehicle is
 
 
 def _trained(scenario: Scenario, seed: int) -> tuple[Navigator, int]:
-    """A navigator whose memory holds the result of `reproduce uav`, and how many flights it took."""
+    """A navigator that remembers the result of `reproduce uav`, and the flights that took."""
     mission = scenario.mission
     learner, solution = uav.train(scenario, uav.simulator(scenario, DETAIL), seed)
     tables = saved_tables(mission, mission.goal, learner, (0, solution.iterations, True))
@@ -26,7 +27,8 @@ def _trained(scenario: Scenario, seed: int) -> tuple[Navigator, int]:
 
 
 def run(seed: int) -> Result:
-    rows, panels = [], {}
+    rows: list[dict[str, Any]] = []
+    panels: dict[str, tuple[Scenario, list[np.ndarray]]] = {}
     for weather, gust in GUSTS.items():
         flown: dict[str, list[Flight]] = {"flight": [], "paper": [], "paper, trained": []}
         for layout in uav.LAYOUTS:
@@ -51,7 +53,7 @@ def run(seed: int) -> Result:
                     "exposure": float(np.mean([flight.exposure for flight in flights])),
                 }
             )
-    table = [("weather", "learner", "earlier flights", "arrived", "time/s", "exposure/s")]
+    table: Table = [("weather", "learner", "earlier flights", "arrived", "time/s", "exposure/s")]
     table += [
         (
             *(f"{row[key]}" for key in ("weather", "learner")),

@@ -63,12 +63,12 @@ def _diagram(
             out = 1 if start[1] > 3.5 else -1
             middle = start + np.array([0, 1.55 * out])
             start, end = (start + np.array([side * out, 0.4 * out]) for side in (0.3, -0.3))
-            axes.annotate("", end, start, arrowprops=arrow | {"connectionstyle": "arc3,rad=2"})
+            arrow["connectionstyle"] = "arc3,rad=2"
         else:
             bend = 0.35 * dashed
             middle[1] += bend * abs(end[0] - start[0]) / 2
             arrow |= {"shrinkA": 17, "shrinkB": 17, "connectionstyle": f"arc3,rad={-bend}"}
-            axes.annotate("", end, start, arrowprops=arrow)
+        axes.annotate("", tuple(end), tuple(start), arrowprops=arrow)
         box = {"facecolor": COLOURS["paper"], "edgecolor": "none", "pad": 2}
         axes.text(middle[0], middle[1], label, ha="center", va="center", fontsize=9, bbox=box)
 

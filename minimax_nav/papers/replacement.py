@@ -6,7 +6,7 @@ from minimax_nav.dp.aggregation import aggregate
 from minimax_nav.dp.expected import expected_value_iteration
 from minimax_nav.dp.learners import QHat
 from minimax_nav.dp.solvers import value_iteration
-from minimax_nav.papers import Result, picture
+from minimax_nav.papers import Result, Table, picture
 from minimax_nav.papers.howard import KEEP, OLDEST, replacement_model
 
 # By number of clusters: the error in per cent, and the updates before convergence.
@@ -32,7 +32,9 @@ def converge(learner: QHat) -> int:
 def run(seed: int) -> Result:
     model = replacement_model()
     exact = value_iteration(model, DISCOUNT).values
-    table = [("states", "error: published", "ours", "updates: published", "ours", "from exact")]
+    table: Table = [
+        ("states", "error: published", "ours", "updates: published", "ours", "from exact")
+    ]
     errors, updates, gaps, curves = {}, {}, {}, {}
     for clusters, (error, count) in PUBLISHED.items():
         key, partition = str(clusters), np.arange(OLDEST) * clusters // OLDEST

@@ -1,4 +1,4 @@
-"""2003, Figure 1: the least expected cost risks never arriving, and the least worst case does not."""
+"""2003, Figure 1: the least expected cost risks never arriving; the best worst case does not."""
 
 import numpy as np
 
@@ -6,7 +6,7 @@ from minimax_nav.dp.expected import expected_value_iteration
 from minimax_nav.dp.learners import QHat, QLearning
 from minimax_nav.dp.model import Model
 from minimax_nav.dp.solvers import evaluate_policy, value_iteration
-from minimax_nav.papers import Result, picture
+from minimax_nav.papers import Result, Table, picture
 
 START, STUCK, GOAL = range(3)
 FAST, SLOW = range(2)
@@ -40,7 +40,7 @@ def run(seed: int) -> Result:
         ("expected", "slow", expected_value_iteration, QLearning),
         ("worst_case", "fast", value_iteration, QHat),
     )
-    table = [("criterion", "published", "solved", "learned", "cost of fast", "cost of slow")]
+    table: Table = [("criterion", "published", "solved", "learned", "cost of fast", "cost of slow")]
     figures: dict[str, object] = {"discount": DISCOUNT}
     for (name, published, solver, kind), (fast, slow) in zip(criteria, costs, strict=True):
         learner = kind(model, DISCOUNT, seed=seed)

@@ -15,7 +15,7 @@ from minimax_nav.guidance import recipe
 from minimax_nav.guidance.limits import Limits
 from minimax_nav.guidance.recipe import DIRECTIONS, HIGH_COST
 from minimax_nav.jit import kernel
-from minimax_nav.papers import Result, picture
+from minimax_nav.papers import Result, Table, picture
 from minimax_nav.sim.scenario import Scenario
 
 LAYOUTS = ("paper", "paper2")
@@ -140,7 +140,7 @@ def run(seed: int) -> Result:
     def ours(text: str) -> list[str]:
         return [text.format(**layout) for layout in layouts]
 
-    table = [
+    table: Table = [
         ("", "published", "our layout 1", "our layout 2"),
         ("trajectories a policy", "15,000", *ours(f"{recipe.TRAJECTORIES:,}")),
         ("policies", "not printed", *ours("{policies}")),

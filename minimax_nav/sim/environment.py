@@ -69,4 +69,4 @@ class UavEnv(gymnasium.Env):
         return state, reading._asdict()
 
 
-gymnasium.register("Uav-v0", UavEnv)
+gymnasium.register("Uav-v0", f"{__name__}:UavEnv")
