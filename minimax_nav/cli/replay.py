@@ -105,7 +105,7 @@ def _save(path: Path, learned: "Memory", kept: "Memory | None") -> None:
     from minimax_nav.guidance.memory_file import save
 
     # The file's own motion model may rest on many more flights than this recording has.
-    save(path, replace(learned, vehicle=kept.vehicle) if kept and kept.vehicle else learned)
+    save(path, replace(learned, vehicle=learned.vehicle | kept.vehicle) if kept else learned)
 
 
 def _totals(result: "Replay") -> dict[str, int]:

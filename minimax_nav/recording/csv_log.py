@@ -38,6 +38,7 @@ def read_csv(path: Path, mission: Mission, now: float) -> Recording:
     try:
         table = read_table(path, COLUMNS)
         events = list(_events(table, mission.sample_time))
+        _check_seconds(table, mission)
     except InputError as cause:
         raise RecordingError(f"{path}: {cause}") from None
     times = table.values["time"]
@@ -50,6 +51,20 @@ def read_csv(path: Path, mission: Mission, now: float) -> Recording:
         sources=table.headings,
         notes=(torn,) if table.torn_line else (),
     )
+
+
+def _check_seconds(table: Table, mission: Mission) -> None:
+    """Milliseconds show as rows that are far apart, of a vehicle that hardly moves."""
+    periods, east, north = (np.diff(table.values[name]) for name in ("time", "x", "y"))
+    strides = np.hypot(east, north)
+    known = np.isfinite(strides)
+    if known.any() and (period := np.median(periods[known])) > mission.max_pose_age:
+        speed = np.median(strides[known]) / period
+        if speed < mission.speed / 100:
+            raise InputError(
+                f"its rows are usually {period:g} apart in time, which in seconds would be a speed "
+                f"of {speed:.2g} m/s; allowed: times in seconds, not in milliseconds or less"
+            )
 
 
 def _clock(table: Table, sample_time: float) -> tuple[np.ndarray, np.ndarray]:

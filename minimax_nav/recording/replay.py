@@ -14,6 +14,7 @@ from minimax_nav.guidance.feed import Feed, Sensed, Stepped
 from minimax_nav.guidance.memory import MAX_PENALTY, Memory
 from minimax_nav.guidance.memory_file import decode
 from minimax_nav.guidance.mission import Goal
+from minimax_nav.guidance.monitor import reading
 from minimax_nav.guidance.navigator import Navigator
 from minimax_nav.recording.comparison import Comparison, Replayed, compare
 from minimax_nav.recording.events import (
@@ -59,7 +60,7 @@ def replay(
     recording: Recording, pilot: bool = False, watch: Callable[[Navigator], object] | None = None
 ) -> Replay:
     """With `pilot`, someone else flew throughout. `watch` is called after every step."""
-    _check_place(recording)
+    _check_usable(recording)
     events = recording.events
     if pilot:
         events = [event for event in events if not isinstance(event, Engaged | Sent)]
@@ -79,7 +80,7 @@ def replay(
     )
 
 
-def _check_place(recording: Recording) -> None:
+def _check_usable(recording: Recording) -> None:
     mission = recording.mission
     poses = [event for event in recording.events if isinstance(event, Pose)]
     if not any(mission.exemplars.contains(pose.x, pose.y) for pose in poses):
@@ -87,6 +88,12 @@ def _check_place(recording: Recording) -> None:
         raise RecordingError(
             f"{recording.path}: has no position inside the mission's area, {mission.area}{first}. "
             "Positions must be metres east and north, in the mission's frame"
+        )
+    readings = (event.value for event in recording.events if isinstance(event, Penalty))
+    if math.isfinite(mission.max_penalty_age) and all(reading(value) is None for value in readings):
+        raise RecordingError(
+            f"{recording.path}: has no penalty reading from 0 to {MAX_PENALTY:g}; "
+            "for a vehicle with no sensor, set the mission's penalty_timeout to 0"
         )
 
 
@@ -195,18 +202,12 @@ def _flights(player: _Player, starts: list[int], sample_time: float) -> Iterator
 
 
 def _doubts(recording: Recording, player: _Player) -> Iterator[str]:
-    mission, steps = recording.mission, player.steps
+    steps = player.steps
     for refusal, count in player.refusals.items():
         yield f"Refused{f' {count:,} times' if count > 1 else ''}: {refusal}."
     for hold in _DISTRUSTED:
         if count := sum(step.command.hold is hold for step in steps):
             yield f"Nothing was learned from {count:,} of {len(steps):,} poses: {hold}."
     readings = (event.value for event in recording.events if isinstance(event, Penalty))
-    if count := sum(value < 0 or value > MAX_PENALTY for value in readings):
+    if count := sum(reading(value) is None and not math.isnan(value) for value in readings):
         yield f"Left out: {count:,} penalty readings outside 0 to {MAX_PENALTY:g}."
-    period = np.median(np.diff([step.time for step in steps])) if len(steps) > 1 else 0
-    if period > mission.max_pose_age:
-        yield (
-            f"Poses are usually {period:g} s apart, and the mission's sample time is "
-            f"{mission.sample_time:g} s. Are the times in seconds?"
-        )

@@ -10,7 +10,7 @@ import sqlite3
 import struct
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -29,6 +29,7 @@ _SCHEMA, _CHANNEL, _MESSAGE, _CHUNK, _DATA_END = 0x03, 0x04, 0x05, 0x06, 0x0F
 _RECORD = struct.Struct("<BQ")  # opcode, length
 _MESSAGE_HEAD = struct.Struct("<HIQQ")  # channel, sequence, log time, publish time
 _CHUNK_HEAD = struct.Struct("<QQQI")  # first and last log time, unpacked size, checksum
+_Record = tuple[int, int, bytes, bool]  # offset, opcode, body, and whether all of it is there
 _DECOMPRESSORS = {"zstd": zstd.ZstdDecompressor, "lz4": LZ4FrameDecompressor}
 
 
@@ -52,33 +53,41 @@ def salvage_mcap(path: Path) -> Iterator[Message]:
     types: dict[int, str] = {}
     topics: dict[int, Topic] = {}
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        for offset, opcode, body, whole in _records(data, 8):
+        end = _written(data)
+        for offset, opcode, body, whole in _records(data, 8, end):
             if opcode == _DATA_END:
                 return
             try:
-                inner = _records(_unpack(body, whole), 0) if opcode == _CHUNK else None
-                for _, kind, content, complete in inner or [(offset, opcode, body, whole)]:
+                records = _unpack(body, whole) if opcode == _CHUNK else [(0, opcode, body, whole)]
+                for _, kind, content, complete in records:
                     if complete and (message := _interpret(kind, content, types, topics)):
                         yield message
             except (struct.error, ValueError, KeyError, RuntimeError, zstd.ZstdError):
                 if whole:
                     raise Damage(f"is damaged at byte {offset:,}") from None
-        raise Damage(f"is cut short at byte {len(data):,}")
+        raise Damage(f"is cut short at byte {end:,}")
 
 
-def _records(data: bytes | mmap.mmap, offset: int) -> Iterator[tuple[int, int, bytes, bool]]:
-    """Each record's offset, opcode and body, and whether all of the body is there."""
-    while offset + _RECORD.size <= len(data):
+def _written(data: mmap.mmap) -> int:
+    """The length without the zeros that a power cut leaves in place of the last data."""
+    for start in reversed(range(0, len(data), mmap.PAGESIZE)):
+        if page := data[start : start + mmap.PAGESIZE].rstrip(b"\0"):
+            return start + len(page)
+    return 0
+
+
+def _records(data: bytes | mmap.mmap, offset: int, end: int) -> Iterator[_Record]:
+    while offset + _RECORD.size <= end:
         opcode, length = _RECORD.unpack_from(data, offset)
-        if not opcode:  # the zeros that a power cut leaves
+        if not opcode:
             return
         start = offset + _RECORD.size
-        body = data[start : start + min(length, MAX_CHUNK_BYTES)]
+        body = data[start : min(start + min(length, MAX_CHUNK_BYTES), end)]
         yield offset, opcode, body, len(body) == length
         offset = start + length
 
 
-def _unpack(chunk: bytes, whole: bool) -> bytes:
+def _unpack(chunk: bytes, whole: bool) -> Iterable[_Record]:
     """The records in a chunk: as many as there are, if it is not `whole`."""
     *_, size, checksum = _CHUNK_HEAD.unpack_from(chunk)
     compression, offset = _text(chunk, _CHUNK_HEAD.size)
@@ -87,7 +96,7 @@ def _unpack(chunk: bytes, whole: bool) -> bytes:
         records = _DECOMPRESSORS[compression]().decompress(records, min(size, MAX_CHUNK_BYTES))
     if whole and checksum and zlib.crc32(records) != checksum:
         raise ValueError("wrong checksum")
-    return records
+    return _records(records, 0, len(records))
 
 
 def _interpret(

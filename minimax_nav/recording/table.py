@@ -7,7 +7,7 @@ import re
 import reprlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -52,7 +52,7 @@ def read_table(path: Path, columns: Mapping[str, Column]) -> Table:
     lines: list[int] = []
     short = None
     for line, row in _rows(text, delimiter):
-        if line <= skipped or row == header or not "".join(row).strip() or row[0].startswith("#"):
+        if line <= skipped or row == header or _is_remark(row, len(header)):
             continue
         if short:
             raise InputError(short[1])
@@ -61,19 +61,28 @@ def read_table(path: Path, columns: Mapping[str, Column]) -> Table:
             if len(row) > last:
                 raise InputError(f"{problem}; is a decimal comma outside quotes?")
             short = line, problem
-            continue
-        lines.append(line)
-        for key, place in places.items():
-            cells[key].append(row[place])
+        elif lines or any(re.search(r"\d", row[place]) for place in places.values()):
+            lines.append(line)
+            for key, place in places.items():
+                cells[key].append(row[place])
+        else:
+            for key, place in places.items():
+                _check_unit(header[place], row[place].strip(" -()[]").lower(), columns[key])
     if not lines:
         raise InputError(short[1] if short else "has headings, but no rows")
-    mark = _decimal_mark(cells, lines, delimiter)
+    marks = _decimal_marks(cells, lines, delimiter)
     return Table(
-        {key: _numbers(key, column, lines, mark) for key, column in cells.items()},
+        {key: _numbers(key, column, lines, marks[key]) for key, column in cells.items()},
         {key: header[place].strip() for key, place in places.items()},
         lines,
         short[0] if short else None,
     )
+
+
+def _is_remark(row: list[str], width: int) -> bool:
+    """An empty line or a comment, which a spreadsheet's `#REF!` in a whole row is not."""
+    text = "".join(row).strip()
+    return not text or text.startswith("# ") or (text.startswith("#") and len(row) < width)
 
 
 def _read_text(path: Path) -> str:
@@ -149,32 +158,42 @@ def _places(header: list[str], columns: Mapping[str, Column]) -> dict[str, int]:
             continue
         if key in places:
             raise InputError(f"has two columns for {key}: {header[places[key]]!r} and {heading!r}")
-        units = columns[key].units
-        if unit and units and unit not in units:
-            raise InputError(f"the column {heading!r} is in {unit}; allowed: {units[0]}")
+        _check_unit(heading, unit, columns[key])
         places[key] = place
     return places
 
 
-def _decimal_mark(cells: Mapping[str, list[str]], lines: list[int], delimiter: str) -> str:
-    """The mark that the file's first unambiguous number uses: 1,234 alone could be either."""
-    for cell in chain.from_iterable(cells.values()):
-        marks = re.findall("[.,]", cell)
-        if (
-            marks
-            and marks.count(marks[-1]) == 1
-            and not _COULD_BE_THOUSANDS.fullmatch(cell.strip())
-        ):
-            return str(marks[-1])
-    doubtful = ",." if delimiter == ";" else ","
-    for key, column in cells.items():
-        for line, cell in zip(lines, column, strict=True):
+def _check_unit(heading: str, unit: str, column: Column) -> None:
+    if unit and column.units and unit not in column.units:
+        raise InputError(f"the column {heading!r} is in {unit}; allowed: {column.units[0]}")
+
+
+def _decimal_marks(
+    cells: Mapping[str, list[str]], lines: list[int], delimiter: str
+) -> dict[str, str]:
+    """A column that does not show its mark, as 1,234 alone does not, has that of the others."""
+    shown = {key: mark for key, column in cells.items() if (mark := _plain_mark(column))}
+    usual = set(shown.values())
+    if len(usual) == 1:
+        return dict.fromkeys(cells, usual.pop())
+    doubtful = ",." if usual or delimiter == ";" else ","
+    for key in (key for key in cells if key not in shown):
+        for line, cell in zip(lines, cells[key], strict=True):
             if any(mark in cell for mark in doubtful):
                 raise InputError(
                     f"line {line}: {key} is {reprlib.repr(cell)}, where the mark could be decimal "
                     "or for thousands; save it with decimal points, and commas between columns"
                 )
-    return "."
+    return dict.fromkeys(cells, ".") | shown
+
+
+def _plain_mark(column: list[str]) -> str | None:
+    for cell in column:
+        marks = re.findall("[.,]", cell)
+        once = marks and marks.count(marks[-1]) == 1
+        if once and not _COULD_BE_THOUSANDS.fullmatch(cell.strip()):
+            return str(marks[-1])
+    return None
 
 
 def _numbers(key: str, cells: Sequence[str], lines: list[int], mark: str) -> np.ndarray:

@@ -42,6 +42,9 @@ def set_title(axes: Axes, text: str) -> None:
 def frame_map(axes: Axes, grid: Grid, title: str) -> None:
     """Make `axes` a map of the grid's area, to scale."""
     axes.set(xlim=(grid.x0, grid.x1), ylim=(grid.y0, grid.y1), aspect="equal")
+    axes.ticklabel_format(style="plain", useOffset=False)
+    tall = (grid.y1 - grid.y0) / (grid.x1 - grid.x0)
+    axes.locator_params("x", nbins=5 if tall < 2 else 1, min_n_ticks=1)
     axes.set_xlabel("east (m)", color=COLOURS["muted"])
     axes.set_ylabel("north (m)", color=COLOURS["muted"])
     set_title(axes, title)

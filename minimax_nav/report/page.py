@@ -42,7 +42,7 @@ def write_page(path: str | PathLike[str], story: Story, history: History) -> Non
         world_title="The world as it is" if simulated else "The recorded track",
         exposure_meaning=f"the {'true' if simulated else 'sensed'} penalty, summed over time",
         notes=_each("li", story.notes[-MAX_LISTED:]),
-        tiles="".join(f"<div>{_terms([tile])}</div>" for tile in _tiles(story.flights)),
+        tiles="".join(f"<div>{_term(*tile)}</div>" for tile in _tiles(story.flights)),
         table=_table(story.flights),
         settings="".join(_settings(*section) for section in story.settings.items()),
         colours=" ".join(f"--{name}: {colour};" for name, colour in colours.items()),
@@ -63,31 +63,35 @@ def _each(tag: str, texts: Iterable[object]) -> str:
     return "".join(f"<{tag}>{escape(str(text))}</{tag}>" for text in texts)
 
 
-def _terms(pairs: Iterable[tuple[str, str]]) -> str:
-    return "".join(_each("dt", [name]) + _each("dd", [value]) for name, value in pairs)
+def _term(name: str, *values: str) -> str:
+    return _each("dt", [name]) + _each("dd", values)
 
 
 def _seconds(value: float) -> str:
-    return f"{value:,.{1 if value < 100 else 0}f}" if math.isfinite(value) else "none"
+    decimals = (0 < value < 1000) + (0 < value < 10)
+    return f"{value:,.{decimals}f}" if math.isfinite(value) else "none"
 
 
-def _tiles(flights: tuple[Flight, ...]) -> Iterator[tuple[str, str]]:
-    yield "Arrived", f"{sum(flight.arrived for flight in flights):,} of {len(flights):,}"
-    ends, which = ((0, -1), ", first → last") if len(flights) > 1 else ((0,), "")
+def _tiles(flights: tuple[Flight, ...]) -> Iterator[tuple[str, str, str]]:
+    """The name, figure and small print of each headline."""
+    of_all = f"of {len(flights):,}"
+    yield "Arrived", f"{sum(flight.arrived for flight in flights):,} {of_all}", "flights"
+    ends, which = ((0, -1), "first flight → last") if len(flights) > 1 else ((0,), "")
     for name in ("exposure", "time"):
         values = (_seconds(getattr(flights[end], name)) for end in ends)
-        yield name.capitalize() + which, " → ".join(values) + " s"
+        yield name.capitalize(), " → ".join(values) + "\N{NO-BREAK SPACE}s", which
     verdicts = Counter(map(verdict, flights))
     if judged := len(flights) - verdicts["open"]:
-        yield "Within the bound", f"{verdicts['kept']:,} of {judged:,}"
+        excused = f"{verdicts['voided']:,} over, after a setback" if verdicts["voided"] else ""
+        yield "Within the bound", f"{verdicts['kept']:,} of {judged:,}", excused
     faults = {
-        "Bound broken unannounced": verdicts["broken"],
+        "Over the bound, unannounced": verdicts["broken"],
         "Left the area": sum(flight.left_area for flight in flights),
         "Entered a known zone": sum(flight.entered_known_zone for flight in flights),
     }
     for fault, count in faults.items():
         if count:
-            yield fault, f"{count:,} of {len(flights):,}"
+            yield fault, f"{count:,} {of_all}", "flights"
 
 
 def _table(flights: tuple[Flight, ...]) -> str:
@@ -96,9 +100,7 @@ def _table(flights: tuple[Flight, ...]) -> str:
         (
             number,
             "yes" if flight.arrived else "no",
-            f"{flight.exposure:,.2f}",
-            _seconds(flight.time),
-            _seconds(flight.bound),
+            *map(_seconds, (flight.exposure, flight.time, flight.bound)),
             flight.setback,
         )
         for number, flight in enumerate(flights[:MAX_ROWS], 1)
@@ -113,10 +115,11 @@ def _settings(heading: str, values: Mapping[str, Any]) -> str:
     for name, value in values.items():
         if isinstance(value, list) and any(isinstance(item, Mapping | str) for item in value):
             pairs += [(f"{name}[{n}]", item) for n, item in enumerate(value[:MAX_LISTED])]
-            pairs += [(name, f"and {len(value) - MAX_LISTED:,} more")] * (len(value) > MAX_LISTED)
+            if len(value) > MAX_LISTED:
+                pairs.append((name, f"and {len(value) - MAX_LISTED:,} more"))
         else:
             pairs.append((name, value))
-    terms = _terms((name, _shortened(_text(value))) for name, value in pairs)
+    terms = "".join(_term(name, _shortened(_text(value))) for name, value in pairs)
     return f'<div>{_each("h2", [heading])}<dl class="settings">{terms}</dl></div>'
 
 

@@ -64,6 +64,7 @@ def page_data(story: Story, frames: Mapping[int, Maps]) -> dict[str, Any]:
     return {
         "colours": COLOURS,
         "ramp": RAMP,
+        "costUnit": story.cost_unit,
         "corner": corner.tolist(),
         "size": size.tolist(),
         "view": [*np.minimum(track.min(0), 0).tolist(), *np.maximum(track.max(0), size).tolist()],

@@ -24,7 +24,11 @@ def draw_story(path: str | PathLike[str], story: Story) -> None:
     mission, flights = story.navigator.mission, story.flights
     grid, maps = mission.exemplars, Maps.of(story.navigator, drawing.MAX_CELLS_A_SIDE)
     width, height = mission.area.size
-    figure, (learned, cost) = drawing.new_figure(2, aspect=height / width)
+    if width > 2.5 * height:
+        figure, (learned, cost) = drawing.new_figure(rows=2)
+        figure.set_size_inches(10.8, 19 * height / width + 2.4)
+    else:
+        figure, (learned, cost) = drawing.new_figure(2, aspect=height / width)
     name = story.title[:MAX_TITLE_LENGTH] + "…" * (len(story.title) > MAX_TITLE_LENGTH)
     drawing.frame_map(learned, grid, f"{name}: tracks and learned zones")
     drawing.frame_map(cost, grid, f"Cost-to-go after flight {len(flights):,}")
@@ -35,7 +39,8 @@ def draw_story(path: str | PathLike[str], story: Story) -> None:
     presumed = 0.5 * maps.presumed * (sensed == 0)
     drawing.draw_shade(learned, grid, presumed, COLOURS["presumed"], "presumed")
     top = colour_limit(grid, maps.cost_to_go, mission.speed)
-    drawing.draw_values(cost, grid, maps.cost_to_go, "worst-case cost to the goal (s)", top)
+    unit = f" ({story.cost_unit})" if story.cost_unit else ""
+    drawing.draw_values(cost, grid, maps.cost_to_go, f"worst case{unit}", top)
     last = [spread(flights[-1].track, MAX_TRACK_POINTS)]
     for colour, line_width in (("paper", 4.4), ("track", 2.4)):
         drawing.draw_tracks(cost, last, "", COLOURS[colour], linewidth=line_width)
@@ -55,9 +60,9 @@ def _draw_flights(axes: Axes, story: Story) -> None:
         drawing.draw_tracks(axes, tracks, label, COLOURS[colour], **style)
 
     def scored(number: int) -> str:
-        return f"flight {number:,}: {story.flights[number - 1].exposure:,.1f} s exposed"
+        return f"flight {number:,}: {story.flights[number - 1].exposure:,.2f} s exposed"
 
     numbers = np.arange(1, len(story.flights) + 1)
-    draw(spread(numbers[1:-1], MAX_MIDDLE_FLIGHTS), "flights between", "earlier", linewidth=1)
     draw(numbers[:-1][:1], scored(1), "ink", linewidth=1.6, linestyle=(0, (1, 1.2)))
+    draw(spread(numbers[1:-1], MAX_MIDDLE_FLIGHTS), "flights between", "earlier", linewidth=1)
     draw(numbers[-1:], scored(len(numbers)), "track", linewidth=2.6)

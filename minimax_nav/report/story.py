@@ -70,6 +70,11 @@ class Story:
     settings: Mapping[str, Mapping[str, Any]]  # by heading
     notes: tuple[str, ...] = ()
 
+    @property
+    def cost_unit(self) -> str:
+        """The paper's learner counts a discounted squared distance, not time."""
+        return "s" if self.navigator.mission.learner == "flight" else ""
+
     @classmethod
     def of_run(cls, run: Run, history: History | None = None) -> "Story":
         """A run keeps no maps, so a new navigator relives it."""

@@ -74,7 +74,8 @@ class MapView {
     Object.assign(pen, { fillStyle: this.colours.muted, textAlign: "center" });
     const room = 30 + 8 * figure(x0 + east).length;
     for (const value of ticks(x0 + west, x0 + east, Math.min(width / room, 5))) {
-      pen.fillText(value, this.x(value - x0), top + height + 17);
+      const furthest = this.canvas.clientWidth - pen.measureText(value).width / 2;
+      pen.fillText(value, Math.min(this.x(value - x0), furthest), top + height + 17);
     }
     pen.textAlign = "right";
     for (const value of ticks(y0 + south, y0 + north, Math.min(height / 30, 5))) {

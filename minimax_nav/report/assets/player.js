@@ -90,8 +90,7 @@ function fit() {
 for (const key of document.querySelectorAll("[data-needs]")) {
   key.hidden = !data.present.includes(key.dataset.needs);
 }
-byId("cost-low").textContent = "0";
-byId("cost-top").textContent = `≥ ${figure(data.maps.top, 2)} s`;
+byId("cost-top").textContent = `≥ ${figure(data.maps.top, 2)} ${data.costUnit}`;
 byId("maps").classList.toggle("stacked", data.size[0] > 2.5 * data.size[1]);
 byId("play").onclick = () => (playing === null ? play() : pause());
 byId("back").onclick = () => jump(flightAt(slider.valueAsNumber).first - 1);

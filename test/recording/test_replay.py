@@ -1,0 +1,95 @@
+import math
+
+import numpy as np
+import pytest
+from support.recordings import flown, messages, mission, pilot_rows, usual_run, write_bag, write_csv
+
+from minimax_nav.guidance.command import Hold
+from minimax_nav.recording.bag_log import read_bag
+from minimax_nav.recording.csv_log import read_csv
+from minimax_nav.recording.events import RecordingError
+from minimax_nav.recording.replay import replay
+
+
+@pytest.fixture
+def replayed(tmp_path):
+    def run(rows, **changes):
+        return replay(read_csv(write_csv(tmp_path / "log.csv", rows), mission(**changes), 0.0))
+
+    return run
+
+
+def test_a_pilots_flight_seeds_the_zones_and_not_the_motion(replayed):
+    result = replayed(pilot_rows())
+    assert {command.hold for command in result.flights[0].commands} == {Hold.NOT_ENGAGED}
+    assert result.memory().vehicle == {}
+    task = {"goal": {"x": 190, "y": 100, "radius": 10}, "world": {"start": [10, 100]}}
+    seeded, unseeded = (flown(1, memory=memory, **task)[0] for memory in (result.memory(), None))
+    assert seeded.flights[0].arrived
+    assert seeded.flights[0].exposure == 0 < unseeded.flights[0].exposure
+
+
+@pytest.mark.parametrize("changes", [{"speed": 2.5}, {"goal": {"x": 30, "y": 100, "radius": 9}}])
+def test_a_pilot_who_flies_fast_or_on_past_the_goal_still_teaches_the_zones(replayed, changes):
+    sensed = replayed(pilot_rows(), **changes).navigator.sensed()
+    assert sensed.any()
+    assert (sensed == replayed(pilot_rows()).navigator.sensed()).all()
+
+
+def test_recorded_commands_are_ignored_when_a_pilot_is_said_to_have_flown(tmp_path):
+    recording = read_bag(write_bag(tmp_path / "bag", messages()))
+    ours, pilots = replay(recording), replay(recording, pilot=True)
+    assert ours.memory().vehicle
+    assert (pilots.comparison.compared, pilots.memory().vehicle) == (0, {})
+    assert (pilots.navigator.sensed() == ours.navigator.sensed()).all()
+
+
+def test_a_joysticks_commands_differ_and_so_teach_no_motion(tmp_path):
+    entries = messages(only="mission pose penalty goal cmd_vel")
+    for topic, _, message in entries:
+        if topic == "/cmd_vel":
+            message.twist.linear.x += 1.0
+    result = replay(read_bag(write_bag(tmp_path / "bag", entries)))
+    assert len(result.comparison.differences) == len(messages(only="cmd_vel"))
+    assert result.memory().vehicle == {}
+    assert result.navigator.sensed().any()
+
+
+def test_the_stops_of_a_node_whose_poses_ended_are_replayed_too(tmp_path):
+    entries = messages(only="mission pose penalty goal cmd_vel")[:17]
+    (_, last, going), stop = entries[-1], messages(only="cmd_vel")[-1][2]
+    stream = [("/cmd_vel", last + n / 20, going if n <= 40 else stop) for n in range(1, 80)]
+    comparison = replay(read_bag(write_bag(tmp_path / "bag", entries + stream))).comparison
+    assert (comparison.compared, comparison.differences) == (5 + 79, ())
+
+
+def test_flights_are_scored_on_what_was_measured(tmp_path, replayed):
+    flight = replayed(pilot_rows()).flights[0]
+    assert (flight.arrived, flight.time, flight.exposure, flight.length) == (False, 22, 7, 176)
+    flights = replay(read_bag(write_bag(tmp_path / "bag", messages()))).flights
+    for ours, true in zip(flights, usual_run().flights, strict=True):
+        assert ours.arrived
+        assert ours.time == pytest.approx(true.time, abs=1.5)
+
+
+def test_bad_values_are_counted_and_never_learned_or_drawn(replayed):
+    rows = [(time, x, y, 0) for time, x, y, _ in pilot_rows()]
+    rows[0], rows[5], rows[9] = (0, math.nan, 3, 1), (5, 40, 190, 1), (9, 76, 100.5, -1)
+    result = replayed(rows)
+    assert not result.navigator.sensed().any()
+    assert np.isfinite(result.flights[0].track).all()
+    assert result.notes == (
+        "Nothing was learned from 1 of 23 poses: bad pose.",
+        "Nothing was learned from 1 of 23 poses: position jump.",
+        "Left out: 1 penalty readings outside 0 to 1000.",
+    )
+
+
+def test_a_recording_of_another_place_is_refused(replayed):
+    with pytest.raises(RecordingError, match=r"no position inside.*the first is \(-8.54, 47.39\)"):
+        replayed([(0, -8.54, 47.39, 0), (1, -8.55, 47.39, 1)])
+
+
+def test_a_recording_with_no_reading_is_refused(replayed):
+    with pytest.raises(RecordingError, match="has no penalty reading"):
+        replayed([(time, x, y, "") for time, x, y, _ in pilot_rows()])
