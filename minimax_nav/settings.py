@@ -107,7 +107,8 @@ def read_yaml(path: str | PathLike[str], error: type[InputError] = InputError) -
         raise error(f"{path}: cannot be read: {cause.strerror}") from None
     except yaml.MarkedYAMLError as cause:
         line = f"line {cause.problem_mark.line + 1}: " if cause.problem_mark else ""
-        raise error(f"{path}: {line}not valid YAML: {cause.problem}") from None
+        hint = "; replace the file's no-break spaces" if "\u00a0".encode() in raw else ""
+        raise error(f"{path}: {line}not valid YAML: {cause.problem}{hint}") from None
     except yaml.reader.ReaderError as cause:
         raise error(f"{path}: is not UTF-8 text ({cause.reason}); save it as UTF-8") from None
     except RecursionError:
@@ -152,7 +153,7 @@ def _refuse(key: str, value: Any, allowed: str) -> InputError:
     )
 
 
-def build(cls: type[T], data: Any, key: str = "") -> T:
+def build(cls: Any, data: Any, key: str = "") -> Any:
     """`parse`, with errors that name no source. `key` is the dotted name of `data`."""
     values = parse_some(cls, data, _settings(cls), key)
     try:
@@ -172,8 +173,9 @@ def parse_some(cls: Any, data: Any, names: Iterable[str], key: str = "") -> dict
         if name not in known:
             near = difflib.get_close_matches(str(name), known, 1)
             hint = f" (did you mean {near[0]}?)" if near else ""
+            shown = name if str(name).isprintable() else repr(name)
             raise InputError(
-                f"unknown key {prefix}{name}{hint} with the value {reprlib.repr(data[name])}; "
+                f"unknown key {prefix}{shown}{hint} with the value {reprlib.repr(data[name])}; "
                 f"allowed: {', '.join(known)}"
             )
     values = {}

@@ -58,6 +58,8 @@ def test_python_and_numpy_values_are_accepted():
         ("spares: [3]", "spares[0] is '3'; allowed: a mapping with the keys span"),
         ("motor: 3", "unknown key motor (did you mean motors?) with the value '3'; allowed: wing"),
         ("wing: {span: 2}", "line 2: not valid YAML: the key 'wing' is given twice"),
+        ("motors:\u00a02\nname: a", "replace the file's no-break spaces"),
+        ("motors\u00a0: 2", r"unknown key 'motors\xa0'"),
         ("\tmotors: 2", "line 2: not valid YAML"),
         ("home: " + "[" * 2000, "nested too deeply"),
     ],

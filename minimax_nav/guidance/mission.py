@@ -181,10 +181,11 @@ class Mission:
                 f"goal ({x:.10g}, {y:.10g}) is off the map; allowed: inside the area {self.area}"
             )
 
-    def with_grid(self, nx: int, ny: int) -> "Mission":
-        """The same mission on another grid, without reading its zone files again."""
-        mission = replace(self, grid=(nx, ny))
-        vars(mission)["zones"] = self.zones
+    def changed(self, **changes: Any) -> "Mission":
+        """`dataclasses.replace`, but it does not read unchanged zone files again."""
+        mission = replace(self, **changes)
+        if not changes.keys() & {"known_zones", "origin"}:
+            vars(mission)["zones"] = self.zones
         return mission
 
     def to_dict(self) -> dict[str, Any]:

@@ -16,8 +16,12 @@ FORMS = ({"x", "y", "radius"}, {"lat", "lon", "radius"}, {"polygon"})
 class WrittenZone:
     x: float | None = setting("East position of a disc's centre", None, unit="m")
     y: float | None = setting("North position of a disc's centre", None, unit="m")
-    lat: float | None = setting("In place of y", None, unit="degrees", low=-90, high=90)
-    lon: float | None = setting("In place of x", None, unit="degrees", low=-180, high=180)
+    lat: float | None = setting(
+        "With origin, its latitude, in place of y", None, unit="degrees", low=-90, high=90
+    )
+    lon: float | None = setting(
+        "With origin, its longitude, in place of x", None, unit="degrees", low=-180, high=180
+    )
     radius: float | None = setting("Radius of a disc", None, unit="m", low=1e-9)
     polygon: tuple[tuple[float, float], ...] | None = setting("Corners, as [x, y]", None, unit="m")
     inclusion: bool = setting("Stay inside it, not outside", False)

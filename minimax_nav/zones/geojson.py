@@ -58,6 +58,6 @@ def _geometry(geometry: Any, name: str) -> Iterator[Zone]:
         yield disc(name, geometry.get("coordinates"), extent.get("radius"))
     else:
         raise InputError(
-            f"{name}: the geometry is {reprlib.repr(kind)}, which encloses no ground; allowed: "
+            f"{name}: the type is {reprlib.repr(kind)}; allowed: one that encloses ground, a "
             'Polygon, MultiPolygon, or a Point with "extent": {"subType": "Circle", "radius": ...}'
         )

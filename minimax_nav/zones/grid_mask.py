@@ -74,15 +74,20 @@ class Mask:
         height, width = self.values.shape
         return self._rectangles(np.zeros(1), np.full(1, width), height)[0]
 
-    def runs(self, value: int) -> Iterator[np.ndarray]:
-        """Batches of shapely polygons, one for each run of `value` along a row."""
+    def patches(self, value: int) -> Iterator[np.ndarray]:
+        """Batches of shapely rectangles that together are the pixels of `value`."""
         for offset, band in self._bands(1):
             chosen = np.pad(np.minimum(band, LETHAL) == value, ((0, 0), (1, 1)))
-            row, column = np.nonzero(chosen[:, 1:] != chosen[:, :-1])
-            ends = column + 1j * (row + offset)
-            yield self._rectangles(ends[::2], ends[1::2], 1)
+            rows, columns = np.nonzero(chosen[:, 1:] != chosen[:, :-1])
+            runs = np.stack([rows[::2] + offset, columns[::2], columns[1::2]])
+            runs = runs[:, np.lexsort(runs)]
+            # A run that repeats the one in the row before makes that rectangle higher.
+            fresh = np.flatnonzero((np.diff(runs, prepend=-2).T != (1, 0, 0)).any(axis=1))
+            row, first, stop = runs[:, fresh]
+            heights = np.diff(fresh, append=runs.shape[1])
+            yield self._rectangles(first + 1j * row, stop + 1j * row, heights)
 
-    def _rectangles(self, left: np.ndarray, right: np.ndarray, rows: int) -> np.ndarray:
+    def _rectangles(self, left: np.ndarray, right: np.ndarray, rows: Any) -> np.ndarray:
         """From their lower corners, as column + row * 1j."""
         import shapely
 
@@ -147,8 +152,8 @@ class Mask:
         from minimax_nav.zones.raster import mark_overlaps
 
         canvas = Canvas(grid)
-        for runs in self.runs(value):
-            mark_overlaps(canvas, grid, runs, np.full(len(runs), margin))
+        for patches in self.patches(value):
+            mark_overlaps(canvas, grid, patches, np.full(len(patches), margin))
         return canvas.marked()
 
     def _turned_grades(self, grid: Grid) -> np.ndarray:

@@ -8,6 +8,7 @@ from operator import or_
 from pathlib import Path
 
 import numpy as np
+import shapely
 
 from minimax_nav.errors import InputError
 from minimax_nav.guidance.grid import Grid
@@ -74,12 +75,12 @@ class KnownZones:
 
     def entered(self, track: np.ndarray) -> np.ndarray:
         """For each segment of an (n, 2) track, whether it touches a hard limit, margin aside."""
-        return self._with_pixels.touched(track)
-
-    @cached_property
-    def _with_pixels(self) -> Shapes:
-        batches = (runs for mask in self.masks.values() for runs in mask.runs(LETHAL))
-        return Shapes([*self.shapes.zones, *(Zone("", run) for runs in batches for run in runs)])
+        segments = shapely.linestrings(np.stack([track[:-1], track[1:]], axis=1))
+        touched, tree = self.shapes.touched(segments), shapely.STRtree(segments)
+        for mask in self.masks.values():
+            for patches in mask.patches(LETHAL):
+                touched[tree.query(patches, "intersects")[1]] = True
+        return touched
 
     def fenced_area(self) -> dict[str, list[float]]:
         """The rectangle round the inclusion fences, as the mission's `area`."""

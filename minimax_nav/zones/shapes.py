@@ -6,6 +6,7 @@ import reprlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,6 +39,11 @@ class Zone(NamedTuple):
     @property
     def region(self) -> Any:
         return self.shape.buffer(self.radius, QUADRANT_SEGMENTS) if self.radius else self.shape
+
+    @property
+    def rings(self) -> list[np.ndarray]:
+        """The outline and any holes, each as an (n, 2) array."""
+        return [shapely.get_coordinates(ring) for ring in shapely.get_rings(self.region)]
 
 
 def _points(name: str, given: Any, least: int) -> np.ndarray:
@@ -181,10 +187,14 @@ class Shapes:
     def covers(self, x: float, y: float, margin: float) -> bool:
         return self.at(x, y, margin) is not None
 
-    def touched(self, track: np.ndarray) -> np.ndarray:
-        """For each segment of an (n, 2) track, whether it touches what is forbidden."""
+    def near(self, grid: Grid, margin: float) -> list[Zone]:
+        """The zones whose margins come within one diagonal of the area."""
+        apart = distances(self.zones, (grid.x0, grid.y0, grid.x1, grid.y1))
+        return list(compress(self.zones, apart <= margin + grid.diagonal))
+
+    def touched(self, segments: np.ndarray) -> np.ndarray:
+        """For each shapely line, whether it touches what is forbidden."""
         _, shapes, radii = self._limits
-        segments = shapely.linestrings(np.stack([track[:-1], track[1:]], axis=1))
         segment, zone = self._tree.query(segments)
         hit = shapely.distance(segments[segment], shapes[zone]) <= radii[zone]
         return np.bincount(segment[hit], minlength=len(segments)) > 0

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from minimax_nav.errors import InputError
 from minimax_nav.zones import geojson, qgc
 from minimax_nav.zones.entries import WrittenZone
@@ -74,6 +76,11 @@ def from_written(entries: dict[int, WrittenZone], origin: Place | None) -> Sourc
     zones = []
     for index, entry in entries.items():
         name = f"known_zones[{index}]"
+        if entry.polygon and origin and _looks_like_degrees(entry.polygon, origin):
+            raise InputError(
+                f"{name}: the corners look like latitudes and longitudes; allowed: metres. "
+                "Put a polygon in degrees in a GeoJSON or plan file"
+            )
         if entry.polygon is not None:
             zones.append(polygon(name, [entry.polygon], entry.inclusion))
         elif entry.lat is None:
@@ -85,3 +92,10 @@ def from_written(entries: dict[int, WrittenZone], origin: Place | None) -> Sourc
             except InputError as cause:
                 raise InputError(f"{name}: {cause}") from None
     return Source("known_zones", zones)
+
+
+def _looks_like_degrees(corners: Sequence[Sequence[float]], origin: Place) -> bool:
+    """Read as metres, they would be a speck that guards nothing. Near (0, 0) nobody can tell."""
+    orders = (origin.lat, origin.lon), (origin.lon, origin.lat)
+    near = any(np.abs(np.subtract(corners, order)).max() < 0.5 for order in orders)
+    return near and max(abs(origin.lat), abs(origin.lon)) > 2

@@ -154,7 +154,7 @@ def test_a_pickled_mission_keeps_its_zones_without_their_files(zoned, tmp_path):
     assert np.array_equal(copy.keep_out.cost, zoned.keep_out.cost)
     assert copy.keep_out.covers(552, 500)
     assert not copy.keep_out.covers(554, 500)
-    assert copy.with_grid(40, 30).keep_out.blocked.shape == (40, 30)
+    assert copy.changed(grid=(40, 30)).keep_out.blocked.shape == (40, 30)
 
 
 def test_a_changed_copy_keeps_the_zones_and_follows_the_change(zoned):

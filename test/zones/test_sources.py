@@ -5,6 +5,7 @@ import pytest
 from support.zones import (
     cells,
     feature,
+    lat_lon,
     load,
     lon_lat,
     qgc_plan,
@@ -90,3 +91,9 @@ def test_a_track_is_scored_along_its_segments_against_the_true_outlines(tmp_path
     xs = [10, 99, 200, 290, 290, 400, 499, 600, 1200]
     entered = zones.entered(np.array([(x, 500) for x in xs]))
     assert entered.tolist() == [False, True, False, False, True, False, True, True]
+
+
+def test_a_written_polygon_in_degrees_is_not_taken_for_a_speck_in_metres(tmp_path):
+    for order in (lon_lat, lat_lon):
+        with pytest.raises(MissionError, match=r"known_zones\[0]: the corners look like latitudes"):
+            load(tmp_path, {"polygon": order(square(100, 100, 400, 400))})

@@ -1,0 +1,142 @@
+"""Each zone reader and `minimax-nav plan`, at the usual size and at ten times that."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import yaml
+from PIL import Image
+
+from benchmarks.measure import Row, seconds
+from minimax_nav import Mission
+from minimax_nav.guidance.mission import MAX_CELLS_A_SIDE, Origin
+from minimax_nav.zones.fence import POLYGON_EXCLUSION, keep_out_from_fence
+from minimax_nav.zones.geo import to_lat_lon
+from minimax_nav.zones.grid_mask import keep_out_from_occupancy
+
+SIDE = 10_000.0
+ORIGIN = Origin(47.0, 8.0)
+START = (5.0, 5.0)
+# Zones in a file, pixels along a map's side, and cells along the grid's side.
+SIZES = ((100, 632, 200), (1000, 2000, 632))
+
+
+def outlines(count: int) -> np.ndarray:
+    """Star-shaped polygons of 32 corners, which cover about a tenth of the area."""
+    rng = np.random.default_rng(count)
+    angles = np.linspace(0, 2 * np.pi, 32, endpoint=False)
+    spokes = rng.uniform(0.6, 1, (count, 32, 1)) * 0.22 * SIDE / count**0.5
+    centres = rng.uniform(0.05 * SIDE, 0.95 * SIDE, (count, 1, 2))
+    return centres + spokes * np.column_stack([np.cos(angles), np.sin(angles)])
+
+
+def lat_lon(count: int) -> np.ndarray:
+    return np.stack(to_lat_lon(ORIGIN, *np.moveaxis(outlines(count), -1, 0)), axis=-1)
+
+
+def occupied(pixels: int) -> np.ndarray:
+    """Blocks of 20 by 20 pixels over a fifth of the map, with its corners free."""
+    blocks = np.random.default_rng(pixels).random((pixels // 20 + 1,) * 2) < 0.2
+    blocks[:3, :3] = blocks[-3:, -3:] = False
+    return blocks.repeat(20, 0).repeat(20, 1)[:pixels, :pixels]
+
+
+def write_plan(folder: Path, count: int) -> str:
+    polygons = [{"inclusion": False, "polygon": ring} for ring in lat_lon(count).tolist()]
+    content = {"fileType": "Plan", "geoFence": {"polygons": polygons}}
+    (folder / "fence.plan").write_text(json.dumps(content))
+    return "fence.plan"
+
+
+def write_geojson(folder: Path, count: int) -> str:
+    features = [
+        {"type": "Feature", "geometry": {"type": "Polygon", "coordinates": [[*ring, ring[0]]]}}
+        for ring in lat_lon(count)[..., ::-1].tolist()
+    ]
+    content = {"type": "FeatureCollection", "features": features}
+    (folder / "zones.geojson").write_text(json.dumps(content))
+    return "zones.geojson"
+
+
+def write_map(folder: Path, pixels: int, yaw: float = 0.0) -> str:
+    Image.fromarray(np.where(occupied(pixels), 0, 255).astype(np.uint8)[::-1]).save(
+        folder / "m.png"
+    )
+    content = {"image": "m.png", "resolution": SIDE / pixels, "origin": [0, 0, yaw], "negate": 0}
+    thresholds = {"occupied_thresh": 0.65, "free_thresh": 0.196}
+    (folder / "map.yaml").write_text(yaml.safe_dump(content | thresholds))
+    return "map.yaml"
+
+
+def write_mission(folder: Path, cells: int, *zones: Any) -> Path:
+    content = {
+        "area": {"x": [0, SIDE], "y": [0, SIDE]},
+        "goal": {"x": SIDE - 5, "y": SIDE - 5, "radius": 50},
+        "speed": 15,
+        "grid": [cells, cells],
+        "origin": {"lat": ORIGIN.lat, "lon": ORIGIN.lon},
+        "margin": 10,
+        "known_zones": list(zones),
+    }
+    (folder / "mission.yaml").write_text(yaml.safe_dump(content))
+    return folder / "mission.yaml"
+
+
+def plan(mission: Path, *options: object) -> float:
+    """Run the command, and return its peak memory in MB."""
+    words = [sys.executable, "-m", "minimax_nav", "plan", mission, "--from", *START, *options]
+    child = subprocess.Popen(list(map(str, words)), stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    child.returncode = os.waitstatus_to_exitcode(status)
+    if child.returncode:
+        raise subprocess.CalledProcessError(child.returncode, child.args)
+    return usage.ru_maxrss / 1024
+
+
+def readers(folder: Path, count: int, pixels: int, cells: int) -> Iterator[Row]:
+    def load(work: str, *zones: Any) -> Row:
+        mission = write_mission(folder, cells, *zones)
+        return Row(f"Load {work} onto {cells}²", seconds(partial(Mission.load, mission), 3))
+
+    yield load(f"a plan of {count} polygons", write_plan(folder, count))
+    yield load(f"GeoJSON of {count} polygons", write_geojson(folder, count))
+    discs = [{"x": x, "y": y, "radius": 50} for x, y in outlines(count).mean(axis=1).tolist()]
+    yield load(f"{count} discs in the mission", *discs)
+    yield load(f"a {pixels}² Nav2 map", write_map(folder, pixels))
+    yield load(f"a {pixels}² Nav2 map with yaw", write_map(folder, pixels, yaw=0.3))
+
+    mission = Mission.load(write_mission(folder, cells))
+    corners = lat_lon(count).reshape(-1, 2).tolist()
+    items = [(POLYGON_EXCLUSION, 32, 0, lat, lon) for lat, lon in corners]
+    fence = partial(keep_out_from_fence, mission, items)
+    yield Row(f"A MAVLink fence of {count} polygons onto {cells}²", seconds(fence, 3))
+    mask = (occupied(pixels) * 100, SIDE / pixels, 0, 0, 0, mission.margin)
+    live = partial(keep_out_from_occupancy, mission.exemplars, *mask)
+    yield Row(f"A live {pixels}² mask onto {cells}²", seconds(live, 3))
+
+
+def run() -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        outputs = ("--picture", folder / "a.png", "--geojson", folder / "a.json")
+        for count, pixels, cells in SIZES:
+            yield from readers(folder, count, pixels, cells)
+            mission = write_mission(folder, cells, write_geojson(folder, count))
+            work = f"`plan`, {count} polygons on {cells}²"
+            yield Row(work, seconds(partial(plan, mission), 2))
+            everything = partial(plan, mission, *outputs, "--qgc", folder / "a.plan")
+            yield Row(f"{work}, with the picture and both exports", seconds(everything, 2))
+
+        zones = write_geojson(folder, 1000), write_map(folder, 2000)
+        for kind, zone in zip(("1000 polygons", "a 2000² map"), zones, strict=True):
+            largest = partial(plan, write_mission(folder, MAX_CELLS_A_SIDE, zone), *outputs)
+            work = f"`plan`, {kind} on {MAX_CELLS_A_SIDE}², with the picture"
+            yield Row(work, seconds(largest, 1))
+            yield Row(f"{work}: peak memory", largest(), "MB")

@@ -1,0 +1,101 @@
+"""The route before flight, and whether a finer grid would find one that this grid cannot."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from minimax_nav.errors import GoalError
+from minimax_nav.guidance.memory import Memory
+from minimax_nav.guidance.mission import MAX_CELLS_A_SIDE, Mission
+from minimax_nav.guidance.navigator import Navigator, Plan
+
+REFINEMENTS = (1.5, 2, 3, 5, 10, 20, 50, 100, 200, 500, 1000)
+DETOUR = 1.25  # a route this many times as long as a finer grid's is worth a warning
+DETOUR_CELLS = 250_000  # the finest grid tried when there is a route already
+
+
+@dataclass(frozen=True, eq=False)
+class Preflight:
+    mission: Mission
+    start: tuple[float, float]
+    memory: Memory | None = None
+    epoch: float = 0.0
+
+    def plan(self) -> Plan:
+        """Raises `GoalError` if the goal is walled in, or if only a finer grid reaches it."""
+        plan = self._plan_on(self.mission)
+        if plan is not None:
+            return plan
+        goal = f"goal ({self.mission.goal.x:.10g}, {self.mission.goal.y:.10g})"
+        start = "({:.10g}, {:.10g})".format(*self.start)
+        for grid in self._finer_grids():
+            if self._try(*grid):
+                raise GoalError(
+                    f"grid {list(self.mission.grid)} is too coarse for the gap between known "
+                    f"zones from {start} to {goal}; grid: {list(grid)} would do"
+                )
+        raise GoalError(
+            f"{goal} is walled in: known zones, with a margin of {self.mission.margin:g} m, "
+            f"leave no route to it from {start} on any grid tried, up to the finest"
+        )
+
+    def warnings(self, plan: Plan) -> Iterator[str]:
+        mission, zones = self.mission, self.mission.zones
+        if not mission.exemplars.contains(*self.start):
+            yield "the start is outside the area"
+        if zones and (where := zones.describe_at(*self.start, mission.margin)):
+            yield f"the start is {where}"
+        elif shortcut := self._shortcut(plan):
+            grid, length = shortcut
+            yield f"the grid forces a detour; with grid: {list(grid)} the route is {length:.1f} m"
+
+    def sensed(self) -> np.ndarray:
+        """The memory's penalties on the mission's grid, without those forgotten by now."""
+        open_ground = replace(self.mission, known_zones=(), learner="flight")
+        return Navigator(open_ground, self.memory, epoch=self.epoch).sensed()
+
+    def _shortcut(self, plan: Plan) -> tuple[tuple[int, int], float] | None:
+        """The coarsest grid on which the route is much shorter."""
+        direct = np.hypot(*(plan.route[-1] - plan.route[0]))
+        if plan.length <= DETOUR * direct or self.mission.learner != "flight":
+            return None
+        for nx, ny in self._finer_grids():
+            finer = self._try(nx, ny) if nx * ny <= DETOUR_CELLS else None
+            if finer and plan.length > DETOUR * finer.length:
+                return (nx, ny), finer.length
+        return None
+
+    def _finer_grids(self) -> list[tuple[int, int]]:
+        mission = self.mission
+        if not mission.zones:
+            return []
+        sizes = [np.multiply(mission.grid, factor) for factor in REFINEMENTS]
+        # A gap one pixel wide is open with a cell per pixel, and closed on most finer grids.
+        sizes += [np.divide(mission.area.size, m.resolution) for m in mission.zones.masks.values()]
+        rounded = np.clip(np.rint(sizes), 2, MAX_CELLS_A_SIDE).astype(int)
+        finer = {
+            (nx, ny) for nx, ny in rounded.tolist() if nx > mission.grid[0] or ny > mission.grid[1]
+        }
+        return sorted(finer, key=lambda grid: (grid[0] * grid[1], grid))
+
+    def _try(self, nx: int, ny: int) -> Plan | None:
+        # Whether a gap is open is no matter of the learner, and this one needs no training.
+        return self._plan_on(self.mission.changed(grid=(nx, ny), learner="flight"))
+
+    def _plan_on(self, mission: Mission) -> Plan | None:
+        try:
+            plan = Navigator(mission, self.memory, epoch=self.epoch).plan(*self.start)
+        except GoalError:
+            return None
+        return None if self._crosses_a_zone(mission, plan.route) else plan
+
+    def _crosses_a_zone(self, mission: Mission, route: np.ndarray) -> bool:
+        """The only way out of a start's blocked cell may lie across the zone that blocks it."""
+        zones, grid = mission.zones, mission.exemplars
+        free = grid.contains(*self.start) and not mission.keep_out.blocked[grid.cell(*self.start)]
+        if free or not zones or zones.at(*self.start, 0.0):
+            return False
+        inner = route.copy()  # either end may lie on an outline
+        inner[[0, -1]] += 1e-6 * (route[[1, -2]] - route[[0, -1]])
+        return bool(zones.entered(inner).any())
