@@ -119,7 +119,9 @@ def solver_rows(kind: str, side: int, with_storm: bool) -> Iterator[Row]:
         assert solution.converged
         if with_storm:
             taken, values = storm(model, discount)
-            np.testing.assert_allclose(values, solution.values, rtol=1e-4, atol=1e-4)
+            np.testing.assert_allclose(
+                values, solution.values, rtol=2e-6 / (1 - discount), atol=1e-6
+            )
             yield Row(work, ours, "s", "Storm", taken, 50)
         taken, expected = quantecon(model, discount, 3 if small else 1)
         assert (expected <= solution.values + 2 * TOLERANCE).all()

@@ -23,12 +23,14 @@ def aggregate(model: Model, partition: ArrayLike) -> Model:
     shared = checks.shared_actions(model.table(0) == 0, cluster)
     pair = model.outcome_pairs()
     source, action = cluster[model.state[pair]], model.action[pair]
+    shape = *shared.shape, len(shared)
+    key = np.ravel_multi_index((source, action, cluster[model.successor]), shape)
     rows = np.flatnonzero(shared[source, action])
-    keys = np.stack([cluster[model.successor], action, source])[:, rows]
-    order = np.lexsort((-model.cost[rows], *keys))
-    worst = order[np.diff(keys[:, order], prepend=-1).any(axis=0)]
-    successor, action, source = keys[:, worst]
-    return Model.from_transitions(source, action, successor, model.cost[rows[worst]])
+    rows = rows[np.argsort(key[rows])]
+    starts = np.flatnonzero(np.diff(key[rows], prepend=-1))
+    worst = np.maximum.reduceat(model.cost[rows], starts)
+    source, action, successor = np.unravel_index(key[rows[starts]], shape)
+    return Model.from_transitions(source, action, successor, worst)
 
 
 def error_bound(values: ArrayLike, partition: ArrayLike, discount: float) -> float:

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from minimax_nav.dp import checks, updates
 from minimax_nav.dp.checks import MAX_COST
 from minimax_nav.dp.model import Model, ModelError, Solution
+from minimax_nav.dp.updates import EPISODES, UPDATES
 
 NEVER = 2**62
 CHUNK = 2**22  # updates in one call of a kernel, which Ctrl-C cannot interrupt
@@ -81,11 +82,11 @@ class Learner:
 
     @property
     def episodes(self) -> int:
-        return int(self._cursor[2])
+        return int(self._cursor[EPISODES])
 
     @property
     def updates(self) -> int:
-        return int(self._cursor[3])
+        return int(self._cursor[UPDATES])
 
     def act(self, state: int) -> int:
         """The policy's action, or an exploratory one."""
@@ -104,7 +105,7 @@ class Learner:
         updates.update(
             self._tables, self._rule, self.discount, here, action, cost, ahead, bool(terminated)
         )
-        self._cursor[3] += 1
+        self._cursor[UPDATES] += 1
 
     def learn(self, updates: int | None = None, *, episodes: int | None = None) -> None:
         """Run the source for so many more updates or episodes, whichever ends first."""

@@ -72,17 +72,17 @@ def policy_iteration(
     discount = checks.discount(discount)
     allowed = checks.real("epsilon", epsilon) * (1 - discount)
     pairs = model.first_pair[:-1] if policy is None else model.pairs(policy)
-    values = None
+    values, tried = None, set()
     for policies in range(1, checks.whole("max_policies", max_policies) + 1):  # noqa: B007
         own = model.only(pairs)
         evaluated = value_iteration(own, discount, tolerance=0, initial=values)
         values = evaluated.values
         best, greedy = model.best(pair_factors(model.sets, values, discount))
-        # A gain that is only rounding would swap tied actions for ever.
-        size = abs(values) + np.maximum.reduceat(abs(own.cost), own.first_outcome[:-1])
-        gain = values - best - 4 * ROUNDING * size / (1 - discount)
-        if gain.max() <= allowed:
-            break
+        gain = values - best - 2 * ROUNDING * abs(values)
+        tried.add(hash(pairs.tobytes()))
         pairs = np.where(gain > 0, greedy, pairs)
-    converged = evaluated.converged and bool(gain.max() <= allowed)
-    return Solution(evaluated.values, evaluated.policy, converged, policies)
+        # Only rounding can bring a policy back, by swapping actions that are tied.
+        stopped = bool(gain.max() <= allowed) or hash(pairs.tobytes()) in tried
+        if stopped:
+            break
+    return Solution(evaluated.values, evaluated.policy, stopped and evaluated.converged, policies)

@@ -9,6 +9,7 @@ import numpy as np
 from minimax_nav.jit import kernel
 
 Q_HAT, CRITIC, Q_LEARNING = range(3)
+STATE, AGE, EPISODES, UPDATES = range(4)  # of a `cursor`: how far a learner has got
 TINY = 1e-290  # keeps a factor that rises towards zero out of the slow subnormal numbers
 
 # By cluster: factors and visits for each action, with infinite factors where it is not allowed;

@@ -7,14 +7,13 @@ import numpy as np
 
 from minimax_nav.dp.checks import MAX_COST
 from minimax_nav.dp.model import INDICES
-from minimax_nav.dp.updates import TABLES, Tables, choose, update
+from minimax_nav.dp.updates import AGE, EPISODES, STATE, TABLES, UPDATES, Tables, choose, update
 from minimax_nav.jit import kernel
 
 RNG = "NumPyRandomGeneratorType('NumPyRandomGeneratorType')"
 RESET = f"int64(float64[::1], {RNG})"
 STEP = f"Tuple((int64, float64, boolean, boolean))(int64, int64, float64[::1], {RNG})"
 CALLBACK: dict[str, Any] = {"no_cfunc_wrapper": False, "_nrt": False}  # for `kernel`
-STATE, AGE, EPISODES, UPDATES = range(4)  # the entries of a walk's `cursor`
 
 Reset = Callable[[np.ndarray, np.random.Generator], int]
 Step = Callable[[int, int, np.ndarray, np.random.Generator], tuple[int, float, bool, bool]]

@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from minimax_nav.guidance.grid import COMPASS, Grid
 from minimax_nav.guidance.mission import Goal
@@ -22,18 +21,15 @@ def state_at(grid: Grid, x: float, y: float) -> int:
     return ix * grid.ny + iy
 
 
-def nearest_heading(east: ArrayLike, north: ArrayLike) -> np.ndarray:
-    """The index into `COMPASS` that is closest to each direction."""
-    return np.rint(np.arctan2(north, east) / (math.pi / 4)).astype(np.int64) % len(COMPASS)
-
-
 def _to_goal(grid: Grid, goal: Goal) -> tuple[np.ndarray, np.ndarray]:
     x, y = np.meshgrid(*grid.axes(), indexing="ij")
     return goal.x - x.ravel(), goal.y - y.ravel()
 
 
 def straight_line_policy(grid: Grid, goal: Goal) -> np.ndarray:
-    return nearest_heading(*_to_goal(grid, goal))
+    """For each exemplar, the index into `COMPASS` that points most nearly at the goal."""
+    east, north = _to_goal(grid, goal)
+    return np.rint(np.arctan2(north, east) / (math.pi / 4)).astype(np.int64) % len(COMPASS)
 
 
 def distance_costs(grid: Grid, goal: Goal) -> np.ndarray:

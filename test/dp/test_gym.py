@@ -37,6 +37,12 @@ def test_q_hat_matches_the_environments_own_table(name, options, reachable, upda
     assert value_iteration(model_from_gymnasium(env), 0.8).values == pytest.approx(exact, abs=1e-8)
 
 
+def test_the_actor_critic_solves_cliff_walking_from_its_table():
+    solution = ActorCritic(model_from_gymnasium(gymnasium.make("CliffWalking-v1")), 0.9).solve()
+    assert solution.converged
+    assert solution.values[36] == pytest.approx((1 - 0.9**13) / (1 - 0.9))
+
+
 def test_a_time_limit_is_not_taken_for_termination():
     env = gymnasium.make("CliffWalking-v1", max_episode_steps=2)
     learner = ActorCritic(env, 0.5, policy=[3] * 48, exploration=0)

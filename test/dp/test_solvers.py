@@ -102,6 +102,15 @@ def test_skipping_settled_blocks_leaves_no_residual(reach, discount):
     assert factors[state.ravel(), solution.policy] == pytest.approx(factors.min(axis=1), abs=1e-11)
 
 
+@seeded
+def test_value_and_policy_iteration_agree_at_a_discount_near_one(seed):
+    model = as_model(random_problem(seed, states=200, low=-3, high=4))
+    by_values, by_policies = value_iteration(model, 0.999999), policy_iteration(model, 0.999999)
+    assert by_values.converged
+    assert by_policies.converged
+    assert by_values.values == pytest.approx(by_policies.values, rel=1e-7, abs=1e-6)
+
+
 def test_one_huge_cost_does_not_blur_the_other_values():
     model = Model.from_transitions([0, 0, 1], [0, 1, 0], [0, 0, 1], [1.001, 1, 1e30])
     for solver in (value_iteration, policy_iteration):
