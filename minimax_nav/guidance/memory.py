@@ -23,6 +23,9 @@ SPOT = np.dtype(
 )
 
 
+READINGS = ("worst", "sensed_at", "clear_at", "clears")
+
+
 class MemoryMismatch(InputError):
     """A memory belongs to another area."""
 
@@ -52,6 +55,6 @@ class Memory:
         first = np.ones(len(rows), bool)
         first[1:] = (np.diff(rows["x"]) != 0) | (np.diff(rows["y"]) != 0)
         spots = rows[first]
-        for name in ("worst", "sensed_at", "clear_at", "clears"):
+        for name in READINGS:
             spots[name] = np.maximum.reduceat(rows[name], np.flatnonzero(first))
         return Memory(self.area, self.origin, spots, self.vehicle)

@@ -1,0 +1,72 @@
+"""A route being flown: how far along it the vehicle is, and the worst-case time that is left."""
+
+import math
+
+import numpy as np
+
+from minimax_nav.guidance.motion import Motion, ground_speed
+from minimax_nav.guidance.route import GOAL_RADIUS, GOAL_X, GOAL_Y, length_outside, nearest_action
+from minimax_nav.jit import kernel
+
+
+@kernel("f8[:, ::1](f8[:, ::1], f8[::1], f8, f8, f8, f8, f8, f8)")
+def _timetable(
+    route: np.ndarray,
+    terms: np.ndarray,
+    speed: float,
+    wind_x: float,
+    wind_y: float,
+    slowness: float,
+    turn_time: float,
+    lag: float,
+) -> np.ndarray:
+    """For each leg: metres before it, its metres outside the goal, its seconds a metre in the
+    steady wind, its action, and the worst-case seconds from its end to the goal."""
+    table, flown, arrived = np.zeros((len(route) - 1, 5)), 0.0, False
+    bearings = np.empty(len(table))
+    for k in range(len(table)):
+        ax, ay, bx, by = route[k, 0], route[k, 1], route[k + 1, 0], route[k + 1, 1]
+        whole = math.hypot(bx - ax, by - ay)
+        length = length_outside(ax, ay, bx, by, terms[GOAL_X], terms[GOAL_Y], terms[GOAL_RADIUS])
+        bearings[k] = math.atan2(by - ay, bx - ax)
+        ux, uy = math.cos(bearings[k]), math.sin(bearings[k])
+        table[k, 0], table[k, 1] = flown, 0.0 if arrived else length
+        table[k, 2] = 1 / (speed * ground_speed(ux, uy, wind_x, wind_y))
+        table[k, 3] = nearest_action(ux, uy)
+        flown, arrived = flown + whole, arrived or length < whole * (1 - 1e-9)
+    for k in range(len(table) - 1, 0, -1):
+        turn = math.acos(math.cos(bearings[k] - bearings[k - 1])) if table[k, 1] > 0 else 0.0
+        turning = (turn - math.sin(turn)) * turn_time + (1 - math.cos(turn)) * lag
+        table[k - 1, 4] = table[k, 4] + slowness * (table[k, 1] * table[k, 2] + turning)
+    return table
+
+
+class Course:
+    def __init__(
+        self, route: np.ndarray, terms: np.ndarray, speed: float, motion: Motion, slowness: float
+    ) -> None:
+        self.route, self.leg = route, 0
+        self._slowness = slowness
+        self._table = _timetable(
+            route, terms, speed, *motion.wind, slowness, motion.turn_time, motion.lag
+        )
+        self._row = self._table[0].tolist()
+        self.length = self._table.item(-1, 0) + math.dist(route[-2].tolist(), route[-1].tolist())
+        # The vehicle may set off the wrong way: a U-turn, and the width of it to make up.
+        drift = 1 / max(1 - math.hypot(*motion.wind), 0.1)
+        self._setting_off = ((math.pi + 2) * motion.turn_time + 2 * motion.lag) * drift * slowness
+        self.flown = 0.0
+        self.advance(0, 0.0, 0.0)
+
+    def advance(self, leg: int, along: float, seconds: float) -> float:
+        """Move on to a place on the route. Returns the seconds that the steady wind explains."""
+        if leg != self.leg:
+            self.leg, self._row = leg, self._table[leg].tolist()
+        before, length, pace, action, beyond = self._row
+        expected = (before + along - self.flown) * pace
+        self.flown, self.action = before + along, int(action)
+        self._setting_off = max(self._setting_off - seconds, 0.0)
+        self.seconds_left = (
+            beyond + max(length - along, 0.0) * pace * self._slowness + self._setting_off
+        )
+        return expected

@@ -1,0 +1,60 @@
+"""What the navigator asks of a learner. It has already checked every value that it passes."""
+
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from minimax_nav.guidance.command import Command
+from minimax_nav.guidance.limits import Limits
+from minimax_nav.guidance.mission import Goal
+
+
+class Sample(NamedTuple):
+    clock: float  # seconds; never goes back
+    x: float
+    y: float
+    penalty: float | None
+    # Seconds for which the vehicle has followed the learner's last command to get here.
+    # 0 where it has not: a new flight, a hold, a pilot, a jump, or stamps that cannot be used.
+    steered: float
+
+
+class Plan(NamedTuple):
+    route: np.ndarray  # (n, 2) waypoints, from the start to the goal
+    length: float
+    bound: float
+
+
+class Learner(Protocol):
+    """Built from the mission, the shared `Evidence`, and the `vehicle` part of a memory."""
+
+    headway: float  # metres made good so far; the navigator reports it when this stops growing
+
+    def set_task(self, goal: Goal, limits: Limits) -> None:
+        """Called before anything else, and again whenever either changes."""
+
+    def start_flight(self, wait: bool) -> None:
+        """`wait` allows work that would be too slow between two samples."""
+
+    def act(self, sample: Sample) -> Command:
+        """Learn from the sample and steer."""
+
+    def arrive(self, sample: Sample) -> str:
+        """Learn from a flight's last sample. Returns the flight's setback, if any."""
+
+    def stall(self) -> None:
+        """The vehicle is making no progress, so its recent motion is not to be trusted."""
+
+    def plan(self, x: float, y: float) -> Plan | None:
+        """The route from a position, or None where there is none."""
+
+    def route(self) -> np.ndarray: ...
+
+    def cost_to_go(self) -> np.ndarray: ...
+
+    def policy(self) -> np.ndarray: ...
+
+    def presumed(self) -> np.ndarray: ...
+
+    def vehicle(self) -> dict[str, np.ndarray]:
+        """A copy of what to keep in `Memory.vehicle`."""

@@ -1,0 +1,111 @@
+"""Checks on what comes in: stamps, positions, penalties, and whether the vehicle gets anywhere."""
+
+import math
+
+from minimax_nav.guidance.command import Hold
+from minimax_nav.guidance.memory import MAX_PENALTY
+from minimax_nav.guidance.mission import Mission
+
+Fault = tuple[Hold, str]
+
+
+def reading(penalty: float | None) -> float | None:
+    """The penalty, or None if it is not one that can be learned from."""
+    return float(penalty) if penalty is not None and 0 <= penalty <= MAX_PENALTY else None
+
+
+class Clock:
+    """A clock that never goes back, made from stamps that may repeat, restart or leap."""
+
+    def __init__(self, mission: Mission, start: float) -> None:
+        self.now = start
+        self.gap = 0.0  # the leap in the stamps at the last tick, if there was one
+        self._longest = mission.max_pose_age
+        self._stamp = math.nan
+
+    def tick(self, stamp: float) -> float:
+        """Seconds since the last stamp; 0 where the stamps do not tell."""
+        seconds, leap, self.gap = stamp - self._stamp, self.gap, 0.0
+        if math.isfinite(stamp):
+            self._stamp = stamp
+        if not 0 < seconds < 1e9:
+            return 0.0
+        # A leap counts once the next stamp goes on from it, so a wild one forgets nothing.
+        self.now += leap
+        if seconds > self._longest:
+            self.gap = seconds
+            return 0.0
+        self.now += seconds
+        return seconds
+
+
+class PoseCheck:
+    """Refuses a position that the vehicle cannot have reached, until the next one confirms it."""
+
+    def __init__(self, mission: Mission) -> None:
+        grid = mission.exemplars
+        self._speed, self._sample_time = mission.speed, mission.sample_time
+        self._centre = (grid.x0 + grid.x1) / 2, (grid.y0 + grid.y1) / 2
+        self._furthest = max(10 * grid.diagonal, 10_000.0)
+        self._jitter = 0.25 * mission.speed * mission.sample_time  # what commands do not explain
+        self.restart()
+
+    def restart(self) -> None:
+        self.position: tuple[float, float] | None = None  # the last one accepted
+        self.joined = False  # whether the vehicle flew there from the one before
+        self._suspect: tuple[float, float] | None = None
+        self._unmoved = 0.0
+
+    def check(self, x: float, y: float, seconds: float, commanded: float) -> Fault | None:
+        """`commanded` is the speed that the vehicle was told to fly for those `seconds`."""
+        here = (x, y)
+        seconds = seconds or self._sample_time
+        self._unmoved += seconds
+        if not math.dist(here, self._centre) <= self._furthest:
+            return Hold.BAD_POSE, f"({x:g}, {y:g}) is not a position near the area"
+        self.joined = self.position is not None
+        if self.position is not None:
+            moved = math.dist(here, self.position)
+            if moved == 0:  # a slow position source may be repeated at a faster rate
+                self._unmoved, self._suspect = min(self._unmoved, self._sample_time - seconds), None
+                self._unmoved = max(self._unmoved, 0.0)
+                return None
+            gate = 1.4 * self._speed * self._unmoved + 4 * self._jitter
+            unexplained = abs(moved - commanded * self._unmoved)
+            if moved > gate and self._suspect and math.dist(here, self._suspect) <= gate:
+                self.joined = False
+            else:
+                self._jitter += 0.1 * (min(unexplained, 1.5 * gate) - self._jitter)
+                if moved > gate:
+                    self._suspect = here
+                    return Hold.POSITION_JUMP, f"{moved:.3g} m in {self._unmoved:.3g} s"
+        self.position, self._suspect, self._unmoved = here, None, 0.0
+        return None
+
+
+class ProgressCheck:
+    """Holds when the vehicle makes too little headway, and lets it try again after a rest."""
+
+    def __init__(self, mission: Mission) -> None:
+        # Long enough for a fixed wing to turn right round at 2 m/s2, with time to spare.
+        self._patience = max(20.0, 10 * mission.sample_time, 2.4 * mission.speed)
+        self._enough = 0.05 * mission.speed * self._patience
+        self.restart()
+
+    def restart(self) -> None:
+        self._mark, self._waited, self._resting_until = -math.inf, 0.0, -math.inf
+
+    def stalled(self, clock: float, seconds: float, headway: float) -> bool:
+        self._waited += seconds
+        if headway >= self._mark + self._enough:
+            self._mark, self._waited = headway, 0.0
+        if self._waited < self._patience:
+            return False
+        self.restart()
+        self._resting_until = clock + 3 * self._patience
+        return True
+
+    def fault(self, clock: float) -> Fault | None:
+        if clock < self._resting_until:
+            return Hold.NO_PROGRESS, f"under {self._enough:.3g} m gained in {self._patience:.3g} s"
+        return None

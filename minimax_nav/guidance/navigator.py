@@ -1,0 +1,246 @@
+"""The navigator: a position and a penalty in, a heading out."""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+
+from minimax_nav.errors import GoalError, InputError
+from minimax_nav.guidance.command import WAITING, Command, Hold, Status
+from minimax_nav.guidance.evidence import Evidence
+from minimax_nav.guidance.flight import PARTS, FlightLearner
+from minimax_nav.guidance.keepout import KeepOut
+from minimax_nav.guidance.learner import Learner, Plan, Sample
+from minimax_nav.guidance.limits import Limits
+from minimax_nav.guidance.memory import Memory
+from minimax_nav.guidance.mission import Goal, Mission
+from minimax_nav.guidance.monitor import Clock, Fault, PoseCheck, ProgressCheck, reading
+
+__all__ = ["PARTS", "Navigator", "Plan"]
+
+
+class Navigator:
+    """Steers one vehicle, and learns as it goes. It reads no clock and is not thread-safe."""
+
+    def __init__(
+        self,
+        mission: Mission,
+        memory: Memory | None = None,
+        *,
+        epoch: float = 0.0,
+        without: Iterable[str] = (),
+    ) -> None:
+        """`epoch` is the Unix time now, by which a saved or shared detection is aged.
+
+        `without` names `PARTS` of the flight learner to switch off.
+        """
+        self.mission, self.goal, self.engaged = mission, mission.goal, True
+        self._without = frozenset(without)
+        if not self._without <= set(PARTS):
+            raise InputError(f"without is {sorted(self._without)}; allowed: {', '.join(PARTS)}")
+        if memory is not None:
+            stamps = np.maximum(memory.spots["sensed_at"], memory.spots["clear_at"])
+            epoch = max(epoch, float(stamps.max(initial=0.0)))
+        self._clock = Clock(mission, epoch)
+        self._poses, self._progress = PoseCheck(mission), ProgressCheck(mission)
+        self._limits = self._own_limits = Limits(mission.keep_out)
+        self._check_goal(self.goal)
+        self._revisions = 0
+        self._begin(memory)
+
+    def start_flight(self) -> None:
+        """Begin a flight, from anywhere, keeping what was learned."""
+        self._poses.restart()
+        self._last, self._unread = WAITING, 0.0
+        self._set_off(wait=True)
+
+    def step(self, time: float, x: float, y: float, penalty: float | None) -> Command:
+        """The command for a vehicle at (x, y). Penalty: 0 clear, 1 detected, None no reading."""
+        x, y, penalty = float(x), float(y), reading(penalty)
+        last, clock, before = self._last, self._clock, self._poses.position
+        seconds = clock.tick(float(time))
+        elapsed = seconds or (clock.gap if before else 0.0)
+        self._unread = self._unread + elapsed if penalty is None else 0.0
+        fault = self._poses.check(x, y, elapsed, last.speed)
+        if fault:
+            return self._refuse(fault)
+
+        self._evidence.forget(clock.now)
+        if penalty is not None:
+            self._evidence.record(clock.now, x, y, penalty)
+        joined = self._poses.joined
+        if (
+            joined
+            and not elapsed
+            and last.speed
+            and self.engaged
+            and before == (x, y)
+            and not self._evidence.changed
+        ):
+            return last  # a repeated sample
+        sample = Sample(
+            clock.now, x, y, penalty, seconds if joined and last.speed and self.engaged else 0.0
+        )
+
+        if self._arrived or self._reached(before if joined and seconds else None, x, y):
+            self._last = self._arrive(sample, confirmed=joined)
+            return self._last
+        command = self._learner.act(sample)
+        if self._progress.stalled(clock.now, sample.steered, self._learner.headway):
+            self._learner.stall()
+        fault = self._reason_to_hold()
+        self._last = command.held(*fault) if fault else command
+        return self._last
+
+    def sense(self, x: float, y: float, penalty: float | None) -> None:
+        """Learn a reading that belongs to an earlier position, which `step` accepted."""
+        penalty = reading(penalty)
+        if penalty is not None:
+            self._unread = 0.0
+            self._evidence.record(self._clock.now, x, y, penalty)
+
+    def set_goal(self, x: float, y: float, radius: float | None = None) -> None:
+        """Begin a flight from here to a new goal. On `GoalError` the old goal stands."""
+        goal = Goal(float(x), float(y), self.goal.radius if radius is None else float(radius))
+        self._check_goal(goal)
+        self.goal = goal
+        self._learner.set_task(goal, self._limits)
+        self._set_off(wait=False)
+
+    @property
+    def keep_out(self) -> KeepOut:
+        return self._limits.keep_out
+
+    def prepare_keep_out(self, keep_out: KeepOut) -> Limits:
+        """The slow part of `set_keep_out`. It may run on another thread."""
+        if keep_out.grid != self.mission.exemplars:
+            raise InputError(f"the zones are on {keep_out.grid}, not on the mission's grid")
+        return Limits(self.mission.keep_out | keep_out)
+
+    def set_keep_out(self, keep_out: KeepOut | Limits | None) -> None:
+        """Replace the live known zones, which add to the mission's."""
+        limits = self.prepare_keep_out(keep_out) if isinstance(keep_out, KeepOut) else keep_out
+        self._limits = limits or self._own_limits
+        self._learner.set_task(self.goal, self._limits)
+
+    def plan(self, x: float, y: float) -> Plan:
+        """The route from a position on what is known now. It does not disturb a flight."""
+        fault = PoseCheck(self.mission).check(x, y, 0.0, 0.0)
+        if fault:
+            raise InputError(f"the start {fault[1]}")
+        self._check_goal(self.goal)
+        plan = self._learner.plan(float(x), float(y))
+        if plan is None:
+            raise GoalError(
+                f"goal ({self.goal.x:.10g}, {self.goal.y:.10g}) is walled in: known zones leave "
+                f"no route to it from ({x:.10g}, {y:.10g})"
+            )
+        return plan
+
+    def route(self) -> np.ndarray:
+        """The waypoints of the route being flown, from the vehicle on."""
+        route = self._learner.route()
+        if len(route) and self._poses.position:
+            route[0] = self._poses.position
+        return route
+
+    def cost_to_go(self) -> np.ndarray:
+        """Each cell's worst-case cost to the goal; infinite where it has none."""
+        return self._learner.cost_to_go()
+
+    def policy(self) -> np.ndarray:
+        """Each cell's best action, as an index into `COMPASS`, or -1."""
+        return self._learner.policy()
+
+    def sensed(self) -> np.ndarray:
+        """The worst penalty sensed in each cell, and not forgotten."""
+        return self._evidence.on_exemplars(self._evidence.active)
+
+    def presumed(self) -> np.ndarray:
+        """How strongly each cell is presumed covered, from 0 to 1."""
+        return self._learner.presumed()
+
+    @property
+    def revision(self) -> int:
+        """Grows whenever the zones of `memory()` would differ."""
+        return self._revisions + self._evidence.revision
+
+    def memory(self) -> Memory:
+        """A snapshot of all that has been learned."""
+        return self._evidence.memory(self._kept | self._learner.vehicle())
+
+    def absorb(self, memory: Memory) -> None:
+        """Add the zones that another vehicle sensed. Its motion is its own."""
+        self._evidence.absorb(memory, self._clock.now)
+
+    def reset(self) -> None:
+        """Forget all that was learned, and begin a flight."""
+        self._revisions = self.revision + 1
+        self._begin(None)
+
+    def _begin(self, memory: Memory | None) -> None:
+        self._evidence = Evidence(self.mission)
+        self._kept = dict(memory.vehicle) if memory else {}  # with what another learner saved
+        if memory:
+            self.absorb(memory)
+        self._learner = self._make_learner()
+        self._learner.set_task(self.goal, self._limits)
+        self.start_flight()
+
+    def _make_learner(self) -> Learner:
+        if self.mission.learner == "paper":
+            from minimax_nav.guidance.paper import PaperLearner
+
+            return PaperLearner(self.mission, self._evidence, self._kept)
+        return FlightLearner(self.mission, self._evidence, self._kept, self._without)
+
+    def _set_off(self, wait: bool) -> None:
+        self._arrived = self._arrival_confirmed = False
+        self._progress.restart()
+        self._evidence.forget(self._clock.now)
+        self._learner.start_flight(wait)
+
+    def _check_goal(self, goal: Goal) -> None:
+        place = f"goal ({goal.x:.10g}, {goal.y:.10g})"
+        if not self.mission.exemplars.contains(goal.x, goal.y):
+            raise GoalError(f"{place} is off the map; allowed: inside the area {self.mission.area}")
+        if not 0 < goal.radius <= 1e9:
+            raise GoalError(f"the goal's radius is {goal.radius:g}; allowed: a positive number")
+        if self.keep_out.covers(goal.x, goal.y):
+            raise GoalError(f"{place} is in a known zone")
+        if not len(self._limits.goal_cells(goal.x, goal.y, goal.radius)[0]):
+            raise GoalError(f"{place} is in a cell that a known zone overlaps; use a finer grid")
+
+    def _reached(self, before: tuple[float, float] | None, x: float, y: float) -> bool:
+        goal = self.goal
+        east, north = goal.x - x, goal.y - y
+        gap = math.hypot(east, north)
+        if gap <= goal.radius or before is None:
+            return gap <= goal.radius
+        back_x, back_y = before[0] - x, before[1] - y
+        stride = math.hypot(back_x, back_y)
+        if stride <= goal.radius:  # it has at most grazed the goal, and will come in properly
+            return False
+        share = min(max((east * back_x + north * back_y) / stride**2, 0.0), 1.0)
+        return math.hypot(east - share * back_x, north - share * back_y) <= goal.radius
+
+    def _arrive(self, sample: Sample, confirmed: bool) -> Command:
+        if not self._arrived:
+            self._setback = self._learner.arrive(sample)
+        self._arrived = True
+        self._arrival_confirmed |= confirmed
+        return Command(self._last.heading, 0.0, Status.ARRIVED, "", 0.0, None, self._setback)
+
+    def _refuse(self, fault: Fault) -> Command:
+        # A flight's first position has nothing to be checked against, so it may be the glitch.
+        self._arrived &= self._arrival_confirmed
+        self._last = self._last if self._arrived else self._last.held(*fault)
+        return self._last
+
+    def _reason_to_hold(self) -> Fault | None:
+        if not self.engaged:
+            self._progress.restart()
+            return Hold.NOT_ENGAGED, ""
+        if self._unread > self.mission.max_penalty_age:
+            return Hold.STALE_PENALTY, f"no reading for {self._unread:.1f} s"
+        return self._progress.fault(self._clock.now)

@@ -1,0 +1,214 @@
+"""From the critic's policy to a route: follow the best actions, then pull the line straight."""
+
+import math
+
+import numpy as np
+
+from minimax_nav.guidance.critic import caution_cost
+from minimax_nav.guidance.grid import COMPASS
+from minimax_nav.guidance.limits import edge_room, zone_room
+from minimax_nav.jit import kernel
+
+# The terms on which a line is priced. LEFT and RIGHT start eight items, one for each action.
+MARGIN, WEIGHT, GOAL_X, GOAL_Y, GOAL_RADIUS, NUDGE, LEFT = range(7)
+RIGHT = LEFT + 8
+TERMS = RIGHT + 8
+_MOVES = np.array(COMPASS)
+_CLOSEST = 0.2  # of a cell: no shortcut passes nearer to a blocked one
+
+Ground = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]
+
+
+@kernel(inline="always")
+def nearest_action(east: float, north: float) -> int:
+    if abs(north) < 0.41421356 * abs(east):
+        return 0 if east > 0 else 4
+    if abs(east) < 0.41421356 * abs(north):
+        return 2 if north > 0 else 6
+    return (1 if east > 0 else 3) if north > 0 else (7 if east > 0 else 5)
+
+
+@kernel(inline="always")
+def _at(field: np.ndarray, i: float, j: float) -> float:
+    a, b = min(max(int(i), 0), field.shape[0] - 1), min(max(int(j), 0), field.shape[1] - 1)
+    return field[np.uint64(a), np.uint64(b)]
+
+
+@kernel()
+def length_outside(
+    ax: float, ay: float, bx: float, by: float, gx: float, gy: float, radius: float
+) -> float:
+    """How far the line from a to b runs before it enters the circle round g."""
+    length = math.sqrt((bx - ax) ** 2 + (by - ay) ** 2)
+    gap = (gx - ax) ** 2 + (gy - ay) ** 2 - radius * radius
+    if gap <= 0 or length == 0:
+        return 0.0
+    ahead = ((gx - ax) * (bx - ax) + (gy - ay) * (by - ay)) / length
+    if ahead <= 0 or ahead * ahead < gap:
+        return length
+    return min(ahead - math.sqrt(ahead * ahead - gap), length)
+
+
+@kernel(_nrt=False)
+def _line_cost(ground: Ground, ax: float, ay: float, bx: float, by: float, ceiling: float) -> float:
+    """Metres, weighted by the worst of where the vehicle may stray. Gives up at `ceiling`."""
+    danger, graded, nearest, frame, terms = ground
+    dx, dy, width, height = frame[0], frame[1], frame[2], frame[3]
+    whole = math.sqrt((bx - ax) ** 2 + (by - ay) ** 2)
+    if whole == 0:
+        return 0.0
+    ux, uy, margin = (bx - ax) / whole, (by - ay) / whole, terms[MARGIN]
+    total = length = length_outside(
+        ax, ay, bx, by, terms[GOAL_X], terms[GOAL_Y], terms[GOAL_RADIUS]
+    )
+
+    sx, sy = danger.shape[0] / width, danger.shape[1] / height
+    count = int(0.7 * length * max(sx, sy)) + 1
+    step, action = length / count, nearest_action(ux, uy)
+    left, right = terms[LEFT + action], terms[RIGHT + action]
+    li, lj, ri, rj = -uy * left * sx, ux * left * sy, uy * right * sx, -ux * right * sy
+    for k in range(count):
+        x, y = ax + ux * step * (k + 0.5), ay + uy * step * (k + 0.5)
+        i, j = x * sx, y * sy
+        worst = max(_at(danger, i, j), _at(danger, i + li, j + lj), _at(danger, i + ri, j + rj))
+        total += step * (worst + caution_cost(edge_room(width, height, x, y), margin))
+        if total > ceiling:
+            return math.inf
+
+    cell = min(dx, dy)
+    if terms[WEIGHT] > 0:
+        count = int(3 * length / cell) + 1
+        step = length / count
+        for k in range(count):
+            x, y = ax + ux * step * (k + 0.5), ay + uy * step * (k + 0.5)
+            total += step * terms[WEIGHT] * _at(graded, x / dx, y / dy)
+
+    if len(nearest):  # step no further than the room there is, so that nothing can be skipped
+        along, room = 0.0, zone_room(nearest, dx, dy, ax, ay)
+        closest = max(min(_CLOSEST * cell, 0.99 * room), 1e-4 * cell)
+        while True:
+            if room < closest or total > ceiling:
+                return math.inf
+            if along >= whole:
+                break
+            step = max(
+                min(0.9 * room, 0.5 * cell), room - max(margin, dx + dy), 0.2 * (room - dx - dy)
+            )
+            step = min(step, whole - along)
+            total += step * caution_cost(room, margin) if along < length else 0.0
+            along = whole if step == whole - along else along + step
+            room = zone_room(nearest, dx, dy, ax + ux * along, ay + uy * along)
+    return total if total <= ceiling else math.inf
+
+
+@kernel(_nrt=False)
+def _straighten(ground: Ground, points: np.ndarray, spent: np.ndarray, count: int) -> int:
+    """Drop waypoints wherever the straight line is no dearer. Returns how many are left."""
+    spent[0] = 0.0
+    for k in range(1, count):
+        leg = _line_cost(
+            ground, points[k - 1, 0], points[k - 1, 1], points[k, 0], points[k, 1], math.inf
+        )
+        spent[k] = spent[k - 1] + leg
+    kept, here = 1, 0
+    while here < count - 1:
+        ax, ay = points[here, 0], points[here, 1]
+        good, bad, stride = here + 1, count, 1
+        while good + 1 < bad:  # gallop out, then bisect
+            trial = min(good + stride, count - 1) if bad == count else (good + bad) // 2
+            ceiling = (spent[trial] - spent[here]) * (1 + 1e-9)
+            if _line_cost(ground, ax, ay, points[trial, 0], points[trial, 1], ceiling) < math.inf:
+                good, stride = trial, 2 * stride
+            else:
+                bad = trial
+        here = good
+        points[kept, 0], points[kept, 1] = points[here, 0], points[here, 1]
+        kept += 1
+    return kept
+
+
+@kernel(_nrt=False)
+def _nudge(ground: Ground, points: np.ndarray, count: int, size: float) -> None:
+    """Move each corner off its exemplar where that is cheaper."""
+    width, height = ground[3][2], ground[3][3]
+    for k in range(1, count - 1):
+        ax, ay, bx, by = points[k - 1, 0], points[k - 1, 1], points[k + 1, 0], points[k + 1, 1]
+        span = math.sqrt((bx - ax) ** 2 + (by - ay) ** 2) + 1e-30
+        ux, uy = size * (bx - ax) / span, size * (by - ay) / span
+        best = math.inf
+        for east, north in ((0.0, 0.0), (-uy, ux), (uy, -ux), (ux, uy), (-ux, -uy)):
+            x, y = points[k, 0] + east, points[k, 1] + north
+            if edge_room(width, height, x, y) > 0:
+                cost = _line_cost(ground, ax, ay, x, y, best)
+                cost += _line_cost(ground, x, y, bx, by, best - cost)
+                if cost < best * (1 - 1e-6):
+                    best, points[k, 0], points[k, 1] = cost, x, y
+
+
+@kernel(
+    "f8[:, ::1](f8[:, ::1], i1[:, ::1], i8, f8, f8, f8, f8, f8, f8,"
+    " f4[:, ::1], f4[:, ::1], i2[:, :, ::1], f8[::1], f8[::1])"
+)
+def trace(
+    values: np.ndarray,
+    actions: np.ndarray,
+    pad: int,
+    settled: float,
+    unit: float,
+    x: float,
+    y: float,
+    keep_x: float,
+    keep_y: float,
+    danger: np.ndarray,
+    graded: np.ndarray,
+    nearest: np.ndarray,
+    frame: np.ndarray,
+    terms: np.ndarray,
+) -> np.ndarray:
+    """The route from (x, y), in a free cell, to the goal; empty if there is none.
+
+    `unit` is the metres that a value of 1 is worth. Setting off along `keep` earns its length in
+    metres, which breaks a tie between two routes in favour of the one being flown.
+    """
+    ground = (danger, graded, nearest, frame, terms)
+    dx, dy = frame[0], frame[1]
+    i0, j0 = min(int(x / dx), graded.shape[0] - 1), min(int(y / dy), graded.shape[1] - 1)
+    best, i, j = math.inf, i0, j0
+    for a in range(i0 - 1, i0 + 2):
+        for b in range(j0 - 1, j0 + 2):
+            if values[a + pad, b + pad] < settled:
+                east, north = (a + 0.5) * dx - x, (b + 0.5) * dy - y
+                cost = values[a + pad, b + pad] * unit
+                cost += _line_cost(ground, x, y, x + east, y + north, best - cost)
+                cost -= (east * keep_x + north * keep_y) / (math.hypot(east, north) + 0.5 * dx)
+                if cost < best:
+                    best, i, j = cost, a, b
+    if not values[i + pad, j + pad] < settled:
+        return np.empty((0, 2))
+
+    count, a, b = 3, i + pad, j + pad
+    while actions[a, b] >= 0:
+        count, a, b = count + 1, a + _MOVES[actions[a, b], 0], b + _MOVES[actions[a, b], 1]
+    points, spent = np.empty((count, 2)), np.empty(count)
+    points[0, 0], points[0, 1] = x, y
+    for k in range(1, count - 1):
+        points[k, 0], points[k, 1] = (i + 0.5) * dx, (j + 0.5) * dy
+        action = actions[i + pad, j + pad]
+        i, j = i + _MOVES[action, 0], j + _MOVES[action, 1]
+    gx, gy, ex, ey = terms[GOAL_X], terms[GOAL_Y], points[count - 2, 0], points[count - 2, 1]
+    points[count - 1, 0], points[count - 1, 1] = gx, gy
+    # Only a leg into the goal's own cell, or to its centre from behind a wall, can be refused.
+    head = 1 if best == math.inf else 0
+    hidden = _line_cost(ground, ex, ey, gx, gy, math.inf) == math.inf
+    tail = 1 if hidden else 0
+    if terms[NUDGE] > 0:
+        inner, left = points[head:], count - head - tail
+        left = _straighten(ground, inner, spent, left)
+        for size in (2.0, 1.0, 0.5):
+            _nudge(ground, inner, left, size * terms[NUDGE])
+        count = head + _straighten(ground, inner, spent, left) + tail
+    if hidden and math.hypot(gx - ex, gy - ey) < 0.9 * terms[GOAL_RADIUS]:
+        count -= 1
+    else:
+        points[count - 1, 0], points[count - 1, 1] = gx, gy
+    return points[:count].copy()
