@@ -1,6 +1,7 @@
 """The report, the picture, recording and replay, at the usual size and at ten times that."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -23,7 +24,7 @@ REPEATS = 3
 
 def run() -> Iterator[Row]:
     scenario = Scenario.load("field")
-    fine = Scenario(scenario.name, scenario.mission.with_grid(2000, 2000), scenario.world)
+    fine = replace(scenario, mission=replace(scenario.mission, grid=(2000, 2000)))
     with TemporaryDirectory() as name:
         folder = Path(name)
         for flights in (10, 100):

@@ -71,7 +71,7 @@ def _recording(
             f"has no penalty readings on {namespace}/penalty; name their topic with "
             f"--topic penalty=NAME. {topics.listing(bag.topics)}"
         )
-    events = list(reader.ordered())
+    events = list(reader.ordered(mission))
     notes = [f"Left out: {count:,} {what}." for what, count in reader.left_out.items()]
     last = next((event for event in reversed(events) if isinstance(event, Pose)), None)
     if last is None:
@@ -124,13 +124,19 @@ class _Interpreter:
         except (ValueError, RecursionError) as cause:
             raise InputError(f"{cause}; give the mission with --mission") from None
 
-    def ordered(self) -> Iterator[Event]:
-        """A goal with a pose's stamp goes just before that pose, whichever was logged first."""
+    def ordered(self, mission: Mission) -> Iterator[Event]:
+        """The events by arrival, with the goals among them.
+
+        The simulator starts a flight by repeating the goal with the stamp of its first pose. Such
+        a goal goes just before that pose, whichever of the two was logged first.
+        """
+        in_force: tuple[float, float] | None = mission.goal.x, mission.goal.y
         stamps = {event.stamp for event in self._events if isinstance(event, Pose)} - {0}
         by_stamp: defaultdict[float, list[NewFlight]] = defaultdict(list)
         by_arrival = []
         for index, (stamp, goal) in enumerate(self._new_goals()):
-            if stamp in stamps:
+            repeated, in_force = goal.goal == in_force, goal.goal
+            if repeated and stamp in stamps:
                 by_stamp[stamp].append(goal)
             else:
                 # `goal` is latched, so its first message was in force before the recording.

@@ -4,9 +4,6 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
-
-import numpy as np
 
 from minimax_nav.errors import InputError
 from minimax_nav.guidance.command import Hold, Status
@@ -29,6 +26,7 @@ from minimax_nav.recording.events import (
     Sent,
     Shared,
 )
+from minimax_nav.recording.scoring import score
 from minimax_nav.sim.record import Flight
 
 _DISTRUSTED = (Hold.BAD_POSE, Hold.POSITION_JUMP)
@@ -68,13 +66,14 @@ def replay(
     for event in events:
         player.play(event)
     player.finish()
-    starts = {step: goal for step, goal in player.goals.items() if step < len(player.steps)}
+    comparison = compare([event for event in events if isinstance(event, Sent)], player.commands)
+    goals = {step: goal for step, goal in player.goals.items() if step < len(player.steps)}
     return Replay(
         recording,
         player.navigator,
-        tuple(_flights(player, list(starts), recording.mission.sample_time)),
-        tuple(starts.values()),
-        compare([event for event in events if isinstance(event, Sent)], player.commands),
+        tuple(score(player.steps, player.penalties, goals, not comparison.differences)),
+        tuple(goals.values()),
+        comparison,
         player.steered,
         (*recording.notes, *_doubts(recording, player)),
     )
@@ -173,32 +172,6 @@ class _Player:
         self.steered = self.steered or call.command.status is Status.FLYING
         if self._watch:
             self._watch(self.navigator)
-
-
-def _flights(player: _Player, starts: list[int], sample_time: float) -> Iterator[Flight]:
-    rows = np.array([step[:3] for step in player.steps])
-    commands = [step.command for step in player.steps]
-    # A clock that went back counts as one sample, and a position that is no number as the last.
-    gaps = np.diff(rows[:, 0], prepend=rows[0, 0])
-    times = np.cumsum(np.where(gaps < 0, sample_time, gaps))
-    good = np.array([command.hold is not Hold.BAD_POSE for command in commands])
-    track = rows[np.maximum.accumulate(np.where(good, np.arange(len(rows)), good.argmax())), 1:]
-    penalties = np.array(player.penalties)
-    for first, end in pairwise([*starts, len(rows)]):
-        part = slice(first, end)
-        clock, answers = times[part], tuple(commands[part])
-        arrival = next((n for n, c in enumerate(answers) if c.status is Status.ARRIVED), None)
-        yield Flight(
-            clock,
-            track[part],
-            track[part],
-            penalties[part],
-            answers,
-            arrived=arrival is not None,
-            time=float(clock[-1 if arrival is None else arrival] - clock[0]),
-            exposure=float(penalties[part][1:] @ np.diff(clock)),
-            length=float(np.hypot(*np.diff(track[part], axis=0).T).sum()),
-        )
 
 
 def _doubts(recording: Recording, player: _Player) -> Iterator[str]:

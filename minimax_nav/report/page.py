@@ -72,14 +72,21 @@ def _seconds(value: float) -> str:
     return f"{value:,.{decimals}f}" if math.isfinite(value) else "none"
 
 
+def _trend(values: list[float], noun: str) -> tuple[str, str]:
+    last = f"{_seconds(values[-1])}\N{NO-BREAK SPACE}s"
+    if len(values) == 1:
+        return last, ""
+    return f"{_seconds(values[0])} → {last}", f"first {noun} → last"
+
+
 def _tiles(flights: tuple[Flight, ...]) -> Iterator[tuple[str, str, str]]:
     """The name, figure and small print of each headline."""
     of_all = f"of {len(flights):,}"
-    yield "Arrived", f"{sum(flight.arrived for flight in flights):,} {of_all}", "flights"
-    ends, which = ((0, -1), "first flight → last") if len(flights) > 1 else ((0,), "")
-    for name in ("exposure", "time"):
-        values = (_seconds(getattr(flights[end], name)) for end in ends)
-        yield name.capitalize(), " → ".join(values) + "\N{NO-BREAK SPACE}s", which
+    arrivals = [flight.time for flight in flights if flight.arrived]
+    yield "Arrived", f"{len(arrivals):,} {of_all}", "flights"
+    yield "Exposure", *_trend([flight.exposure for flight in flights], "flight")
+    if arrivals:
+        yield "Time", *_trend(arrivals, "arrival")
     verdicts = Counter(map(verdict, flights))
     if judged := len(flights) - verdicts["open"]:
         excused = f"{verdicts['voided']:,} over, after a setback" if verdicts["voided"] else ""

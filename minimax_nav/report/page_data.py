@@ -44,10 +44,10 @@ def page_data(story: Story, frames: Mapping[int, Maps]) -> dict[str, Any]:
         np.concatenate([getattr(flight, name) for flight in story.flights])
         for name in ("times", "track", "penalties")
     )
-    kept, firsts = _thin([len(flight.times) for flight in story.flights])
+    hits = spread(np.flatnonzero(penalties > 0), MAX_HITS)
+    kept, firsts = _thin([len(flight.times) for flight in story.flights], hits)
     reach = OVERHANG * size.max()
     track = np.clip(track[kept] - corner, -reach, size + reach)
-    hits = np.unique(np.searchsorted(kept, np.flatnonzero(penalties > 0)))
     x, y = np.rint(track / unit).astype(int).T.tolist()
     flights = [
         _flight(flight, first, [goal.x - grid.x0, goal.y - grid.y0, goal.radius])
@@ -75,7 +75,7 @@ def page_data(story: Story, frames: Mapping[int, Maps]) -> dict[str, Any]:
             "x": x,
             "y": y,
             "time": (times[kept] - times[0]).round(3).tolist(),
-            "hits": spread(hits, MAX_HITS).tolist(),
+            "hits": np.searchsorted(kept, hits).tolist(),
         },
         "maps": _maps({**frames, **last}, kept, grid, story.navigator.mission.speed),
         "known": {"shape": known.shape, "cells": _pack(known)},
@@ -85,15 +85,15 @@ def page_data(story: Story, frames: Mapping[int, Maps]) -> dict[str, Any]:
     }
 
 
-def _thin(lengths: Sequence[int]) -> tuple[np.ndarray, list[int]]:
-    """The samples to show, and where each flight begins among them.
+def _thin(lengths: Sequence[int], hits: np.ndarray) -> tuple[np.ndarray, list[int]]:
+    """The samples to show, `hits` among them, and where each flight begins.
 
     Each flight has an equal share, so that one which never ends does not thin the others.
     """
     share = max(MAX_POINTS // len(lengths), 2)
     starts = np.cumsum([0, *lengths[:-1]])
     parts = [spread(start + np.arange(n), share) for start, n in zip(starts, lengths, strict=True)]
-    kept = np.concatenate(parts)
+    kept = np.union1d(np.concatenate(parts), hits)
     return kept, np.searchsorted(kept, starts).tolist()
 
 

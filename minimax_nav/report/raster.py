@@ -7,9 +7,12 @@ from minimax_nav.guidance.grid import Grid
 
 def shrink(values: np.ndarray, side: int, keep: np.ufunc = np.maximum) -> np.ndarray:
     """At most `side` cells a side, each the `keep` of those it covers: thin zones stay visible."""
-    for axis, count in enumerate(values.shape):
-        if count > side:
-            values = keep.reduceat(values, np.arange(side) * count // side, axis)
+    for _ in range(2):
+        if len(values) > side:
+            # Several times faster than `reduceat`, which would walk across the rows.
+            bands = np.split(values, np.arange(1, side) * len(values) // side)
+            values = np.array([keep.reduce(band) for band in bands])
+        values = values.T
     return values
 
 

@@ -125,6 +125,12 @@ def test_goal_requests_are_taken_or_refused_as_the_node_would(replayed):
     assert "off the map" in result.notes[1]
 
 
+def test_a_new_goal_stamped_by_a_simulated_clock_follows_the_pose_with_that_stamp(replayed):
+    goal = ("/goal_pose", 6.5, pose(header(6), 20.0, 150.0))
+    result = replayed([*messages(only="mission pose penalty")[:41], goal])
+    assert [len(flight.times) for flight in result.flights] == [6, 14]
+
+
 def test_a_latched_goal_that_is_logged_late_does_not_split_the_flight(replayed):
     goals = [("/goal", 2.5, pose(replace(header(0), frame_id="odom"), 180.0, 180.0))]
     goals += [("/goal", 4.5, pose(header(0), 180.0, 180.0))]

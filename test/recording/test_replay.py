@@ -22,7 +22,7 @@ def replayed(tmp_path):
 def test_a_pilots_flight_seeds_the_zones_and_not_the_motion(replayed):
     result = replayed(pilot_rows())
     assert {command.hold for command in result.flights[0].commands} == {Hold.NOT_ENGAGED}
-    assert result.memory().vehicle == {}
+    assert (result.memory().vehicle, result.flights[0].bound) == ({}, math.inf)
     task = {"goal": {"x": 190, "y": 100, "radius": 10}, "world": {"start": [10, 100]}}
     seeded, unseeded = (flown(1, memory=memory, **task)[0] for memory in (result.memory(), None))
     assert seeded.flights[0].arrived
@@ -69,7 +69,8 @@ def test_flights_are_scored_on_what_was_measured(tmp_path, replayed):
     flights = replay(read_bag(write_bag(tmp_path / "bag", messages()))).flights
     for ours, true in zip(flights, usual_run().flights, strict=True):
         assert ours.arrived
-        assert ours.time == pytest.approx(true.time, abs=1.5)
+        assert ours.time == pytest.approx(true.time, abs=0.2)
+        assert ours.bound == true.bound
 
 
 def test_bad_values_are_counted_and_never_learned_or_drawn(replayed):

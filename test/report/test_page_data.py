@@ -38,6 +38,7 @@ def test_a_thinned_track_keeps_its_ends_and_its_one_detection():
     penalties = np.zeros(count)
     penalties[250_001] = 1
     track = np.linspace([0, 0], [200, 100], count)
+    track[250_001] = 30, 170
     flight = replace(story.flights[0], times=np.arange(count), track=track, penalties=penalties)
     points = page_data(replace(story, flights=(flight,)), {})["points"]
     assert len(points["x"]) < count / 10

@@ -11,7 +11,7 @@ def test_a_wall_one_cell_thick_survives_shrinking_in_its_place():
     cells[1234, :7] = True
     small = shrink(cells, 128)
     assert small.shape == (128, 30)
-    assert np.argwhere(small).tolist() == [[1234 * 128 // 2000 + 1, y] for y in range(7)]
+    assert np.argwhere(small).tolist() == [[79, y] for y in range(7)]
 
 
 def test_the_colour_scale_is_not_swamped_by_the_cost_inside_zones():

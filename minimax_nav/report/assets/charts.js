@@ -1,5 +1,7 @@
 // The charts with a column for each flight.
 
+const RIGHT = 18; // pixels of margin
+
 class Chart {
   /** `values` set the height of the axis. `column(chart, flight)` gives a flight's marks. */
   constructor(svg, flights, values, column, onPick) {
@@ -16,7 +18,7 @@ class Chart {
     const { width, height } = svg.getBoundingClientRect();
     const levels = ticks(0, this.top, 5);
     this.left = 22 + 7 * Math.max(...levels.map((level) => String(level).length));
-    this.step = (width - this.left - 12) / flights.length;
+    this.step = (width - this.left - RIGHT) / flights.length;
     this.half = Math.min(Math.max(0.36 * this.step, 0.5), 22);
     this.x = (flight) => this.left + (flight.index + 0.5) * this.step;
     this.y = (value) => height - 36 - (value / this.top) * (height - 42);
@@ -24,13 +26,14 @@ class Chart {
     this.shown = this.add("rect", { class: "shown", width: this.step, height: this.y(0) });
     for (const level of levels) {
       const y = this.y(level);
-      this.add("path", { class: "grid", d: `M${this.left} ${y}H${width - 12}` });
+      this.add("path", { class: "grid", d: `M${this.left} ${y}H${width - RIGHT}` });
       this.label(`${level} s`, this.left - 6, y + 4, "end");
     }
-    for (const number of ticks(1, flights.length, Math.min(width / 28, 10), 1)) {
+    const room = 6 + 11 * String(flights.length).length;
+    for (const number of ticks(1, flights.length, Math.min(width / room, 10), 1)) {
       this.label(number, this.x(flights[number - 1]), height - 19);
     }
-    this.label("flight", (this.left + width - 12) / 2, height - 3);
+    this.label("flight", (this.left + width - RIGHT) / 2, height - 3);
     // One path for each kind of mark keeps thousands of flights light.
     const paths = {};
     for (const flight of flights) {

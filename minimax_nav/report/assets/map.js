@@ -121,8 +121,11 @@ class MapView {
   }
 
   hits(point) {
-    for (const hit of this.data.points.hits) {
-      if (hit <= point) this.shape(this.place(hit), 4, () => 4.5, this.colours.sensed);
+    const { pen } = this;
+    pen.fillStyle = this.colours.sensed;
+    for (const hit of this.data.points.hits.filter((each) => each <= point)) {
+      this.polygon(this.place(hit), 4, () => 4.5, 0);
+      pen.fill();
     }
   }
 
@@ -137,8 +140,16 @@ class MapView {
     this.shape(this.place(point), 6, (n) => [11, 4, 8, 2, 8, 4][n], colours.ink, heading);
   }
 
-  /** A filled shape with `corners` evenly round a point, and a white rim. */
-  shape([x, y], corners, reach, colour, turn = -Math.PI / 2) {
+  /** A filled polygon with a white rim. */
+  shape(centre, corners, reach, colour, turn = -Math.PI / 2) {
+    this.polygon(centre, corners, reach, turn);
+    this.stroke(this.colours.paper, 1.5);
+    this.pen.fillStyle = colour;
+    this.pen.fill();
+  }
+
+  /** Its corners lie evenly round the centre, each `reach(corner)` pixels from it. */
+  polygon([x, y], corners, reach, turn) {
     const { pen } = this;
     pen.beginPath();
     for (let corner = 0; corner < corners; corner++) {
@@ -146,9 +157,6 @@ class MapView {
       pen.lineTo(x + reach(corner) * Math.cos(angle), y + reach(corner) * Math.sin(angle));
     }
     pen.closePath();
-    this.stroke(this.colours.paper, 1.5);
-    pen.fillStyle = colour;
-    pen.fill();
   }
 
   place(point) {

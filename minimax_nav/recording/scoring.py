@@ -1,0 +1,51 @@
+"""The flights of a replay, scored on what was measured, since nothing truer is known."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from minimax_nav.guidance.command import Hold, Status
+from minimax_nav.guidance.feed import Stepped
+from minimax_nav.guidance.mission import Goal
+from minimax_nav.sim.geometry import circle_crossings
+from minimax_nav.sim.record import Flight
+
+
+def score(
+    steps: Sequence[Stepped], penalties: Sequence[float], goals: Mapping[int, Goal], same: bool
+) -> Iterator[Flight]:
+    """`goals` is by each flight's first step. `same`: these are the commands that were sent."""
+    rows = np.array([step[:3] for step in steps])
+    times = np.cumsum(np.diff(rows[:, 0], prepend=rows[0, 0]).clip(0))
+    # A position that is no position is drawn as the last good one.
+    good = np.array([step.command.hold is not Hold.BAD_POSE for step in steps])
+    good &= np.isfinite(rows).all(axis=1)
+    places = rows[np.maximum.accumulate(np.where(good, np.arange(len(rows)), good.argmax())), 1:]
+    for first, end in pairwise([*goals, len(steps)]):
+        clock, track, sensed = times[first:end], places[first:end], np.array(penalties[first:end])
+        commands = tuple(step.command for step in steps[first:end])
+        if not same or any(command.hold is Hold.NOT_ENGAGED for command in commands):
+            # A bound promises nothing about a vehicle that flew other commands.
+            commands = tuple(command._replace(bound=math.inf) for command in commands)
+        arrival = next((n for n, c in enumerate(commands) if c.status is Status.ARRIVED), None)
+        ended = clock[-1] if arrival is None else _crossing(clock, track, arrival, goals[first])
+        yield Flight(
+            clock,
+            track,
+            track,
+            sensed,
+            commands,
+            arrived=arrival is not None,
+            time=float(ended - clock[0]),
+            exposure=float(sensed[1:] @ np.diff(clock)),
+            length=float(np.hypot(*np.diff(track, axis=0).T).sum()),
+        )
+
+
+def _crossing(clock: np.ndarray, track: np.ndarray, arrival: int, goal: Goal) -> float:
+    """When the track reached the goal, between the sample that shows it and the one before."""
+    ends = [max(arrival - 1, 0), arrival]
+    shares = circle_crossings(goal.x, goal.y, goal.radius, *track[ends].tolist())
+    return float(np.interp(shares[0] if shares else 1, [0, 1], clock[ends]))
