@@ -22,7 +22,7 @@ FEATURES = {
     "mavlink": ["pymavlink", "pyproj", "pyserial", "shapely>=2"],
     "report": ["matplotlib>=3.7"],
     "replay": ["rosbags>=0.11"],
-    "campaign": ["joblib>=1.4", "scipy", "tqdm"],
+    "campaign": ["joblib>=1.4", "psutil", "scipy", "tqdm"],
     "cluster": ["dask[distributed]"],
     "gym": ["gymnasium>=1"],
 }
@@ -67,11 +67,10 @@ setup(
             "hypothesis",
             "jsbsim",
             "playwright",
-            "psutil",
             "pytest",
             "pytest-xdist",
         ],
-        "bench": [*WITHOUT_ROS, "dijkstra3d", "psutil", "quantecon", "stormpy"],
+        "bench": [*WITHOUT_ROS, "dijkstra3d", "quantecon", "stormpy"],
     },
     entry_points={"console_scripts": ["minimax-nav = minimax_nav.cli:main"]},
 )

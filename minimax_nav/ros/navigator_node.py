@@ -1,6 +1,8 @@
 """The `navigator` node's lifecycle."""
 
+import gc
 import traceback
+from functools import cache
 from time import monotonic
 from typing import TYPE_CHECKING
 
@@ -21,6 +23,15 @@ if TYPE_CHECKING:
 
 TICK = 0.05  # seconds
 UNCONFIGURED = WAITING.held(Hold.WAITING, "the node is not configured")
+
+
+@cache
+def _compiled() -> type["Guidance"]:
+    """The import compiles the kernels, or loads them from numba's cache."""
+    from minimax_nav.ros.guidance import Guidance
+
+    gc.freeze()  # a full collection of numba's objects would stall a command
+    return Guidance
 
 
 class NavigatorNode(LifecycleNode):
@@ -84,10 +95,8 @@ class NavigatorNode(LifecycleNode):
         if not settings.mission:
             raise InputError("the parameter mission is not set; allowed: a mission file's path")
         mission = Mission.load(settings.mission, self._options.given(Mission))
-        from minimax_nav.ros.guidance import Guidance  # compiles, or loads numba's cache
-
         self._wiring = Wiring(self, settings.frame)
-        self._guidance = Guidance(self._wiring, mission, settings)
+        self._guidance = _compiled()(self._wiring, mission, settings)
 
     def _tick(self) -> None:
         now, guidance = monotonic(), self._guidance

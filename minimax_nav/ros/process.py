@@ -3,6 +3,7 @@
 Nothing heavy is imported at the top, so that signals are caught from the first moment.
 """
 
+import gc
 import os
 import signal
 import sys
@@ -112,6 +113,17 @@ def _log_arguments() -> list[str]:
     return ["--ros-args", "--disable-external-lib-logs"]
 
 
+@contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    """Imports make many objects and little garbage."""
+    usual = gc.get_threshold()
+    gc.set_threshold(100_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
 def _executor() -> Any:
     """The wait-set executor visits every topic and service per message; Humble has no other."""
     try:
@@ -124,7 +136,7 @@ def _executor() -> Any:
 
 
 def _spin(build: Callable[[], "Node"], arguments: Sequence[str]) -> None:
-    with abandonable():
+    with abandonable(), _seldom_collecting():
         check_ros()
         import rclpy
         from rclpy.signals import SignalHandlerOptions
