@@ -5,6 +5,8 @@
   <arg name="ap" default="/ap" description="ArduPilot's namespace"/>
   <!-- Otherwise the take-off, and all that the pilot flies, would be learned as our own motion. -->
   <arg name="engaged" default="false" description="false starts in shadow, until `engaged` says true"/>
+  <!-- The autopilot's origin moves with the take-off spot, and a memory would move with it. -->
+  <arg name="memory" default="none" description="A memory file, if the origin is always the same"/>
 
   <include file="$(dirname)/navigator.launch.xml">
     <arg name="mission" value="$(var mission)"/>

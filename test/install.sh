@@ -23,15 +23,18 @@ pip install wheels/*.whl
 arrives venv/bin/minimax-nav fly --report report.html
 test -s report.html
 
+# The wheel has shown that the kernels compile, and each new place would compile them again.
+export NUMBA_DISABLE_JIT=1
+
 echo "From a git URL"
 pip uninstall --yes minimax_nav
 pip install "git+file://$root"
-arrives venv/bin/minimax-nav fly field
+arrives venv/bin/minimax-nav fly paper2
 pip uninstall --yes minimax_nav
 
 echo "With colcon"
 pip install colcon-ros colcon-bash 'setuptools<80'
-(cd colcon && ../venv/bin/colcon --log-base /dev/null build --event-handlers status-)
+(cd colcon && ../venv/bin/colcon --log-base /dev/null build)
 rm -r colcon/src
 prefix=$work/colcon/install/minimax_nav
 test -f "$prefix/share/minimax_nav/launch/sim.launch.xml"

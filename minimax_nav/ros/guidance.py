@@ -93,6 +93,9 @@ class Guidance:
         wiring = self._wiring
         text = json.dumps(mission.to_dict(), default=str)
         wiring.publisher(String, "mission", LATCHED).publish(String(data=text))
+        if mission.origin:
+            place = f"{mission.origin.lat:.7f}, {mission.origin.lon:.7f}"
+            wiring.log.info(f"taking x = y = 0 of the poses to be at {place}")
         if mission.zones:
             for line in mission.zones.summary(mission.exemplars, mission.margin):
                 wiring.log.info(line)

@@ -6,11 +6,12 @@ from rclpy.parameter import Parameter
 from support.launch import launch
 from support.ros import ROOT
 from support.ros_vehicle import Vehicle, write_mission
+from support.tables import assert_documented
 
 from minimax_nav import InputError, Mission
 from minimax_nav.guidance.memory_file import load
 from minimax_nav.ros.parameters import NODE_OPTIONS, Parameters
-from minimax_nav.ros.settings import NavigatorSettings
+from minimax_nav.ros.settings import NavigatorSettings, SimulatorSettings
 
 
 @pytest.fixture
@@ -91,3 +92,8 @@ def test_two_vehicles_take_one_parameter_file_and_share_no_topic_or_memory(netwo
     assert [node.stop() for node in nodes] == [0, 0]
     files = sorted((tmp_path / "kept").glob("*.mem"))
     assert [load(file).spots["worst"].max() for file in files] == [1, 0]
+
+
+@pytest.mark.parametrize("settings", [NavigatorSettings, SimulatorSettings])
+def test_the_docs_list_every_parameter(settings):
+    assert_documented("ros.md", settings)
