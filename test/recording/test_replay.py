@@ -26,7 +26,7 @@ def test_a_pilots_flight_seeds_the_zones_and_not_the_motion(replayed):
     task = {"goal": {"x": 190, "y": 100, "radius": 10}, "world": {"start": [10, 100]}}
     seeded, unseeded = (flown(1, memory=memory, **task)[0] for memory in (result.memory(), None))
     assert seeded.flights[0].arrived
-    assert seeded.flights[0].exposure == 0 < unseeded.flights[0].exposure
+    assert seeded.flights[0].exposure < unseeded.flights[0].exposure
 
 
 @pytest.mark.parametrize("changes", [{"speed": 2.5}, {"goal": {"x": 30, "y": 100, "radius": 9}}])

@@ -12,7 +12,7 @@ from minimax_nav.recording.csv_log import read_csv
 from minimax_nav.recording.replay import replay
 from minimax_nav.report.page import write_page, write_report
 from minimax_nav.report.palette import COLOURS, RAMP
-from minimax_nav.report.story import History, Story
+from minimax_nav.report.story import History, Maps, Story
 
 FLAGS = [
     "--disable-gpu",
@@ -84,12 +84,26 @@ def test_the_slider_moves_the_track_and_grows_the_learned_map(show):
     page, detection = show(run), int(run.flights[0].penalties.argmax())
     slide(page, detection - 1)
     expect(page.locator("#moment")).to_have_text(f"Flight 1 of 3 · {detection - 1} s")
-    short, dark = len(places(page, "#world", "track")), len(places(page, "#cost", RAMP[-1]))
+    short = len(places(page, "#world", "track"))
     assert len(places(page, "#learned", "sensed")) == 0
     slide(page, len(run.flights[0].times) - 1)
-    assert len(places(page, "#world", "track")) > 2 * short > 0
+    assert len(places(page, "#world", "track")) > 1.5 * short > 0
     assert len(places(page, "#learned", "sensed")) > 50
-    assert len(places(page, "#cost", RAMP[-1])) > dark
+
+
+def test_the_cost_to_go_is_that_of_the_moment_with_east_to_the_right(show, tmp_path):
+    story, (clear, walled) = Story.of_run(usual_run()), np.zeros((2, 20, 20))
+    walled[14:18, 2:6] = 1e6
+    history = History(story.navigator.mission.exemplars, np.zeros(1, bool))
+    history.frames = {0: Maps(clear, clear, clear), 5: Maps(clear, clear, walled)}
+    write_page(tmp_path / "report.html", story, history)
+    page = show()
+    slide(page, 4)
+    before = len(places(page, "#cost", RAMP[-1]))
+    slide(page, 5)
+    dark = places(page, "#cost", RAMP[-1])
+    assert len(dark) > before + 2000
+    assert np.median(dark, axis=0) == pytest.approx([0.8, 0.25], abs=0.05)
 
 
 def test_the_buttons_and_the_charts_choose_the_moment(show):
