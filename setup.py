@@ -18,10 +18,10 @@ HAS_ROS_WHEELS = (
     "sys_platform == 'linux' and platform_machine == 'x86_64' and python_version < '3.15'"
 )
 FEATURES = {
-    "zones": ["shapely>=2", "pyproj", "Pillow"],
+    "zones": ["shapely>=2", "pyproj", "Pillow>=9.2"],
     "mavlink": ["pymavlink", "pyproj", "pyserial", "shapely>=2"],
-    "report": ["matplotlib>=3.7"],
-    "replay": ["rosbags>=0.11"],
+    "report": ["matplotlib>=3.8"],
+    "replay": ["rosbags>=0.11.9", "lz4", "backports.zstd; python_version < '3.14'"],
     "campaign": ["joblib>=1.4", "psutil", "scipy", "tqdm"],
     "cluster": ["dask[distributed]"],
     "gym": ["gymnasium>=1"],
