@@ -1,6 +1,6 @@
 """The DP library against Storm, QuantEcon and a bare Gymnasium loop, and the time of `reproduce`.
 
-MINIMAX_BENCH_QUICK=1 leaves out a million states, on which Storm takes minutes and gigabytes.
+MINIMAX_BENCH_QUICK=1 leaves out a million states, on which Storm takes minutes and 12 GB.
 """
 
 import os

@@ -197,11 +197,11 @@ class PaperLearner:
         return Command(self._heading, move.throttle * self._mission.speed, Status.FLYING)
 
     def _follow(self, x: float, y: float) -> tuple[np.ndarray, bool]:
-        """The track of the policy in calm air with no exploration, and whether it arrives."""
+        """The corners of the policy's track in calm air, not exploring, and whether it arrives."""
         compass, policy, points = copy(self._compass), self._critic.policy, [(x, y)]
         compass.stride = max(self._stride, min(self._grid.dx, self._grid.dy) / 4)  # fewer points
-        seen = set()
-        while not compass.arrives(points[-2:][0], (x, y)):
+        seen, before, heading = set(), (x, y), None
+        while not compass.arrives(before, (x, y)):
             action = policy.item(recipe.state_at(self._grid, x, y))
             own = compass.policy_steers(x, y) and compass.is_clear(x, y, action)
             way = (action, 1.0) if own else compass.shortest(x, y)
@@ -209,6 +209,8 @@ class PaperLearner:
             if way is None or place in seen:
                 return np.array(points), False
             seen.add(place)
-            x, y = compass.ahead(x, y, *way)
+            if way[0] == heading:
+                points.pop()
+            before, heading, (x, y) = (x, y), way[0], compass.ahead(x, y, *way)
             points.append((x, y))
         return np.array(points if len(points) > 1 else points * 2), True

@@ -150,3 +150,9 @@ def test_a_vehicle_that_ignores_its_commands_is_reported():
 def test_a_grid_too_large_to_evaluate_is_refused():
     with pytest.raises(MissionError, match="40,000 cells"):
         Navigator(mission(grid=[300, 300]))
+
+
+def test_a_plan_is_the_corners_of_the_policys_track_and_promises_no_time():
+    plan = Navigator(mission()).plan(0.11, 0.11)
+    assert plan.route.ravel() == pytest.approx([0.11] * 2 + [0.11 + 1.15 / 2**0.5] * 2)
+    assert (plan.length, plan.bound) == (pytest.approx(1.15), math.inf)
