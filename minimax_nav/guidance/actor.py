@@ -7,6 +7,11 @@ import numpy as np
 from minimax_nav.guidance.limits import edge_room, zone_room
 from minimax_nav.guidance.motion import LAG, RATE, TURNS, VX, VY, WIND_X, WIND_Y, respond
 from minimax_nav.guidance.route import GOAL_RADIUS, GOAL_X, GOAL_Y, length_outside
+from minimax_nav.guidance.course import Course
+from minimax_nav.guidance.mission import Mission
+from minimax_nav.guidance.motion import Motion
+from minimax_nav.guidance.planner import Planner
+from minimax_nav.guidance.trail import Point
 from minimax_nav.jit import kernel
 
 _THROTTLES = (0.5, 0.25, 0.125)
@@ -106,10 +111,10 @@ def _shortfall(
 
 @kernel(
     "Tuple((f8, f8, i8, f8, f8))(f8[:, ::1], i8, f8, f8, f8[::1], f8[::1], i2[:, :, ::1], f8[::1],"
-    " f8[::1], f8, f8, f8, f8, b1)",
+    " f8[::1], f8, f8, f8, f8, f8, b1)",
     _nrt=False,
 )
-def steer(
+def _steer(
     route: np.ndarray,
     leg: int,
     x: float,
@@ -123,6 +128,7 @@ def steer(
     interval: float,
     least_look: float,
     scatter: float,
+    aside: float,
     guarded: bool,
 ) -> tuple[float, float, int, float, float]:
     """The heading and share of the speed to command, then the place on the route."""
@@ -131,7 +137,11 @@ def steer(
     agility = 1.2 / vehicle[RATE] + 2 * vehicle[LAG]
     stride = fastest * max(interval, agility)
     look = max(stride, least_look)
-    leg, along, left, east, north = _pursue(route, leg, x, y, look, wind_x, wind_y)
+    ux, uy = route[leg + 1, 0] - route[leg, 0], route[leg + 1, 1] - route[leg, 1]
+    size = math.hypot(ux, uy) + 1e-30
+    if edge_room(frame[2], frame[3], x, y) < abs(aside) + 2 * scatter:
+        aside = 0.0
+    leg, along, left, east, north = _pursue(route, leg, x + aside * uy / size, y - aside * ux / size, look, wind_x, wind_y)
     wanted = math.atan2(north, east)
     room = min(
         abs(edge_room(frame[2], frame[3], x, y)), zone_room(nearest, frame[0], frame[1], x, y)
@@ -158,3 +168,36 @@ def steer(
         if shortfall < least:
             least, heading = shortfall, math.atan2(math.sin(trial), math.cos(trial))
     return heading, throttle, leg, along, left
+
+
+class Actor:
+    def __init__(self, mission: Mission, scale: float, motion: Motion, guarded: bool) -> None:
+        grid = mission.exemplars
+        self.stride = mission.speed * mission.sample_time
+        self.least_look = 0.5 * min(scale, grid.dx, grid.dy)
+        self.aside = 0.0  # metres to keep to the left of the route
+        self._sample_time, self._motion, self._guarded = mission.sample_time, motion, guarded
+        self._ghost = motion.vehicle.copy()
+
+    def steer(
+        self, course: Course, planner: Planner, here: Point, steered: float
+    ) -> tuple[float, float, int, float, float]:
+        """The heading and share of the speed to command, then the leg, and metres along and left."""
+        motion, limits = self._motion, planner.limits
+        return _steer(
+            course.route,
+            course.leg,
+            here[0] - planner.corner[0],
+            here[1] - planner.corner[1],
+            motion.vehicle,
+            self._ghost,
+            limits.nearest,
+            limits.frame,
+            planner.terms,
+            planner.speed,
+            steered or self._sample_time,
+            self.least_look,
+            motion.scatter,
+            self.aside,
+            self._guarded,
+        )

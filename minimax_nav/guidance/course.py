@@ -6,6 +6,8 @@ import numpy as np
 
 from minimax_nav.guidance.motion import Motion, ground_speed
 from minimax_nav.guidance.route import GOAL_RADIUS, GOAL_X, GOAL_Y, length_outside, nearest_action
+from minimax_nav.guidance.planner import Planner
+from minimax_nav.guidance.trail import Point
 from minimax_nav.jit import kernel
 
 
@@ -42,16 +44,15 @@ def _timetable(
 
 
 class Course:
-    def __init__(
-        self, route: np.ndarray, terms: np.ndarray, speed: float, motion: Motion, slowness: float
-    ) -> None:
-        self.route, self.leg = route, 0
+    def __init__(self, route: np.ndarray, planner: Planner, motion: Motion, slowness: float) -> None:
+        self.route, self.leg, self._corner = route, 0, planner.corner
         self._slowness = slowness
         self._table = _timetable(
-            route, terms, speed, *motion.wind, slowness, motion.turn_time, motion.lag
+            route, planner.terms, planner.speed, *motion.wind, slowness, motion.turn_time, motion.lag
         )
         self._row = self._table[0].tolist()
-        self.length = self._table.item(-1, 0) + math.dist(route[-2].tolist(), route[-1].tolist())
+        self._last_leg = route[-2:].tolist()
+        self.length = self._table.item(-1, 0) + math.dist(*self._last_leg)
         # The vehicle may set off the wrong way: a U-turn, and the width of it to make up.
         drift = 1 / max(1 - math.hypot(*motion.wind), 0.1)
         self._setting_off = ((math.pi + 2) * motion.turn_time + 2 * motion.lag) * drift * slowness
@@ -66,7 +67,20 @@ class Course:
         expected = (before + along - self.flown) * pace
         self.flown, self.action = before + along, int(action)
         self._setting_off = max(self._setting_off - seconds, 0.0)
-        self.seconds_left = (
-            beyond + max(length - along, 0.0) * pace * self._slowness + self._setting_off
-        )
+        this_leg = max(length - along, 0.0) * pace * self._slowness
+        self.seconds_left = self._setting_off + this_leg + beyond
         return expected
+
+    def ended(self, here: Point, slack: float) -> bool:
+        """Whether the vehicle is within `slack` of the last waypoint, or has come abeam of it."""
+        (ax, ay), (bx, by) = self._last_leg
+        east, north = here[0] - self._corner[0] - bx, here[1] - self._corner[1] - by
+        abeam = self.leg + 2 == len(self.route) and east * (bx - ax) + north * (by - ay) >= 0
+        return abeam or math.hypot(east, north) <= slack
+
+    def waypoints(self) -> np.ndarray:
+        """From the start of the current leg, in the mission's frame."""
+        return self.route[self.leg :] + self._corner
+
+    def ahead(self) -> list[Point]:
+        return [(x, y) for x, y in self.waypoints()[1:].tolist()]

@@ -161,7 +161,7 @@ def _leg_cost(
 
 @kernel(
     "i8(f8[::1], f4[::1], i1[::1], i8[::1], i8[::1], f8[::1], i8[:, ::1], i4[::1], i4[:, ::1],"
-    " i8[::1], i8[::1], i8)"
+    " i8[::1], i8)"
 )
 def _sweep(
     values: np.ndarray,
@@ -174,10 +174,9 @@ def _sweep(
     heads: np.ndarray,
     links: np.ndarray,
     counters: np.ndarray,
-    wanted: np.ndarray,
     budget: int,
 ) -> int:
-    """Settle cells until those `wanted` are, or the budget or the links run out."""
+    """Settle cells until all are, or the budget or the links run out."""
     spare = len(links) - 8
     while counters[_WAITING] and budget > 0 and counters[_USED] < spare:
         current = counters[_CURRENT]
@@ -185,11 +184,6 @@ def _sweep(
         link = heads[slot]
         if link < 0:
             counters[_CURRENT] += 1
-            settled = len(wanted) > 0
-            for cell in wanted:
-                settled &= values[cell] < current + 1
-            if settled:
-                break
             continue
         end, heads[slot] = links[np.uint64(link), 0], links[np.uint64(link), 1]
         links[np.uint64(link), 1], counters[_FREE] = counters[_FREE], link
@@ -225,7 +219,7 @@ class Critic:
         self._flat = self.values.ravel(), self._cost.ravel(), self.actions.ravel()
         self._steps = np.array([i * shape[1] + j for i, j in COMPASS])
         self._sides = np.array([j for _, j in COMPASS])
-        self._goals = self._everything = np.empty(0, np.int64)
+        self._goals = np.empty(0, np.int64)
         self._links = np.empty((self.values.size, 2), np.int32)  # mostly never touched
         self._counters = np.zeros(4, np.int64)
         self._heads = np.empty(0, np.int32)
@@ -269,27 +263,22 @@ class Critic:
         )
         self._stale_from = min(self._stale_from, lowest)
 
-    def solve(self, cell: tuple[int, int] | None = None, budget: int = 2**62) -> bool:
-        """Settle at most `budget` cells. True once `cell`, or else every cell, has its value."""
-        (values, cost, policy), counters = self._flat, self._counters
+    def solve(self, budget: int) -> bool:
+        """Settle at most `budget` cells. True once every cell has its value."""
+        counters = self._counters
+        queue = self._heads, self._links, counters
         if self._stale_from < math.inf:
-            level = min(self._stale_from, self.settled_below)
-            queue = self._heads, self._links, counters
-            _rewind(values, cost, policy, self._goals, self._steps, *queue, level)
+            level = self._stale_from and min(self._stale_from, self.settled_below)
+            _rewind(*self._flat, self._goals, self._steps, *queue, level)
             self._stale_from = math.inf
-        wanted = self._everything
-        if cell is not None:
-            wanted = np.array([(cell[0] + self.pad) * self.values.shape[1] + cell[1] + self.pad])
-        while True:
-            legs = self._steps, self._sides, self._lengths, self._drift
-            queue = self._heads, self._links, counters
-            budget = _sweep(values, cost, policy, *legs, *queue, wanted, budget)
-            if counters[_USED] < len(self._links) - 8:
-                break
+        legs = self._steps, self._sides, self._lengths, self._drift
+        while (budget := _sweep(*self._flat, *legs, *queue, budget)) and counters[_WAITING]:
             self._links = np.concatenate([self._links, self._links])
-        return not counters[_WAITING] or (
-            cell is not None and values[wanted[0]] < self.settled_below
-        )
+            queue = self._heads, self._links, counters
+        return not counters[_WAITING]
+
+    def is_settled(self, ix: int, iy: int) -> bool:
+        return bool(self.values[ix + self.pad, iy + self.pad] < self.settled_below)
 
     @property
     def settled_below(self) -> float:

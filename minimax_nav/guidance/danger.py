@@ -9,8 +9,7 @@ from minimax_nav.guidance.evidence import SPOTS_A_RADIUS, Evidence
 from minimax_nav.jit import kernel
 
 PENALTY_WEIGHT = 30.0  # seconds of detour worth one second under a penalty of 1
-UNTRIED = 0.15  # the extra cost of ground where nothing has read clear
-NEGLIGIBLE = 0.01  # risk that is ignored, as a share of the worst penalty
+FAINT2 = 0.3
 _NEAR = np.array([1.0, 0.8, 0.45, 0.15])  # how far a clear reading vouches, by spots away
 
 Window = tuple[int, int, int, int]
@@ -62,37 +61,39 @@ class Danger:
     """`cost` and `risk`, on the evidence's lattice, derived from the evidence alone."""
 
     def __init__(self, evidence: Evidence, without: frozenset[str]) -> None:
-        self._evidence, self._without = evidence, without
-        self._factors = suspicion.likelihoods(
-            0.0 if "flicker" in without else suspicion.FLICKER_SHARE
-        )
+        self._evidence, self._presumes = evidence, "suspicion" not in without
+        self._factors = suspicion.likelihoods(0.0 if "flicker" in without else suspicion.FLICKER_SHARE)
         self.risk, self.cost, self._untried = np.zeros((3, *evidence.lattice.shape), np.float32)
+        self.everywhere = (0, evidence.lattice.nx, 0, evidence.lattice.ny)
 
-    def rebuild(self) -> Window:
-        """Take in everything, the ground flown so far included."""
+    def rebuild(self, untried: float) -> Window:
+        """Take in everything. `untried` is the extra cost of ground that has never read clear."""
         evidence = self._evidence
-        tried = "familiarity" not in self._without and bool(evidence.clears.any())
-        _price_untried(self._untried, evidence.clears, UNTRIED if tried else 0.0)
+        _price_untried(self._untried, evidence.clears, untried if evidence.clears.any() else 0.0)
         # Where a detection has been forgotten, the detour that it caused gets no head start.
-        forgotten = np.argwhere((evidence.worst > 0) & (evidence.active == 0)) // SPOTS_A_RADIUS
-        for i, j in {(i, j) for i, j in forgotten.tolist()}:
-            x, y = (slice(max(k - 5, 0) * SPOTS_A_RADIUS, (k + 6) * SPOTS_A_RADIUS) for k in (i, j))
-            self._untried[x, y] = 0
-        evidence.changed.clear()
-        return self._refresh((0, evidence.lattice.nx, 0, evidence.lattice.ny))
+        if evidence.forgets:
+            forgotten = np.argwhere((evidence.worst > 0) & (evidence.active == 0))
+            for block in {(i, j) for i, j in (forgotten // SPOTS_A_RADIUS).tolist()}:
+                x, y = (slice(max(k - 5, 0) * SPOTS_A_RADIUS, (k + 6) * SPOTS_A_RADIUS) for k in block)
+                self._untried[x, y] = 0
+        self._factors[2] = suspicion.FAINT
+        self._factors[3] = suspicion.CUBE
+        return self._refresh(self.everywhere)
 
     def update(self, spots: list[tuple[int, int]]) -> Window:
         """Take in new evidence at these spots. Returns the window that may have changed."""
         (nx, ny), reach = self.risk.shape, suspicion.REACH
         xs, ys = zip(*spots, strict=True)
+        self._factors[2] = FAINT2
+        self._factors[3] = 0
         west, east = max(min(xs) - reach, 0), min(max(xs) + reach + 1, nx)
         return self._refresh((west, east, max(min(ys) - reach, 0), min(max(ys) + reach + 1, ny)))
 
     def _refresh(self, window: Window) -> Window:
         evidence = self._evidence
-        if "suspicion" in self._without:
-            self.risk[:] = evidence.active
-        else:
+        if self._presumes:
             suspicion.presume(self.risk, evidence.active, evidence.clears, self._factors, window)
+        else:
+            self.risk[:] = evidence.active
         _price(self.cost, self.risk, self._untried, PENALTY_WEIGHT, *window)
         return window

@@ -28,6 +28,8 @@ class Evidence:
         self.clears = np.zeros((nx, ny), np.uint8)
         self.active = np.zeros((nx, ny), np.float32)  # `worst`, less what has been forgotten
         self.changed: list[tuple[int, int]] = []  # spots where `active` did; a learner empties it
+        self.detection: tuple[float, float] | None = None  # where our own latest change was
+        self.forgets = mission.forget_after is not None
         self.revision = 0
         self._lifetime = mission.forget_after or math.inf
         self._next_expiry = math.inf
@@ -44,6 +46,7 @@ class Evidence:
             if np.float32(penalty) > self.active[spot]:
                 self.worst[spot] = self.active[spot] = penalty
                 self.changed.append(spot)
+                self.detection = x, y
         elif spot != self._last_clear:  # a pass counts once, however fast the readings come
             self._last_clear = spot
             self.clear_at[spot] = clock

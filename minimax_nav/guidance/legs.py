@@ -1,5 +1,7 @@
 """The outcomes of the legs flown in each direction, shared by all cells: the next-state sets."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from minimax_nav.guidance.grid import COMPASS, Grid
@@ -9,10 +11,29 @@ _LEFT, _RIGHT, _SLOWNESS = range(3)
 _MOST_SLOWNESS = 20.0
 
 
+class Outcomes(NamedTuple):
+    strays: np.ndarray  # (2, 8): each action's furthest stray to the left, and to the right
+    slowness: float  # the slowest leg, over the time that the steady wind explains
+
+    @property
+    def usual_stray(self) -> float:
+        return float(self.strays.mean())
+
+    def drift_cells(self, grid: Grid) -> np.ndarray | None:
+        """For each action, the cells beside its end that it may stray into; None if none."""
+        if self.strays.max() < 0.5 * min(grid.dx, grid.dy):
+            return None
+        size, (left, right) = np.array([grid.dx, grid.dy]), self.strays
+        ahead = np.array(COMPASS) * size
+        to_left = ahead[:, ::-1] * (-1, 1) / np.hypot(*ahead.T)[:, None]
+        strays = np.stack([left, left / 2, -right / 2, -right], axis=1)
+        return np.rint(strays[..., None] * to_left[:, None] / size).astype(np.int64)
+
+
 class Legs:
     def __init__(self, length: float) -> None:
         self.length = length
-        self.outcomes = np.zeros((8, KEPT, 3))  # newest first; a slowness of 0 is no outcome
+        self.outcomes = np.zeros((8, KEPT, 3))  # a slowness of 0 is no outcome
         self._next = [0] * 8
         self.skip(0.0)
 
@@ -39,12 +60,12 @@ class Legs:
             self.skip(flown)
             self._open = True
 
-    def worst(self) -> tuple[np.ndarray, np.ndarray, float]:
-        """Each action's furthest stray to the left and to the right, and the slowest leg of all."""
+    def worst(self) -> Outcomes:
+        """A direction that has not been flown is given the worst of those that have."""
         worst = self.outcomes.max(axis=1)
         overall = worst.max(axis=0)
         worst[worst[:, _SLOWNESS] == 0] = overall
-        return worst[:, _LEFT], worst[:, _RIGHT], max(float(overall[_SLOWNESS]), 1.0)
+        return Outcomes(worst[:, :_SLOWNESS].T, max(overall.item(_SLOWNESS), 1.0))
 
     def saved(self) -> np.ndarray:
         """Oldest first."""
@@ -52,14 +73,3 @@ class Legs:
 
     def restore(self, saved: np.ndarray) -> None:
         self.outcomes[:], self._next = np.maximum(saved, 0), [0] * 8
-
-
-def drift_cells(grid: Grid, left: np.ndarray, right: np.ndarray) -> np.ndarray | None:
-    """For each action, the cells beside its end that strays of these sizes reach; None if none."""
-    if max(left.max(), right.max()) < 0.5 * min(grid.dx, grid.dy):
-        return None
-    size = np.array([grid.dx, grid.dy])
-    ahead = np.array(COMPASS) * size
-    to_left = ahead[:, ::-1] * (-1, 1) / np.hypot(*ahead.T)[:, None]
-    strays = np.stack([left, left / 2, -right / 2, -right], axis=1)
-    return np.rint(strays[..., None] * to_left[:, None] / size).astype(np.int64)

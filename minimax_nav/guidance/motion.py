@@ -142,11 +142,9 @@ class Motion:
         # Metres that the vehicle may be thrown before the next command can answer.
         self.scatter = max(1.2 * row[GUST], 0.5 / (1 + 0.5 * seen)) * self._speed * self.window
         self.known = seen > 0
-
-    @property
-    def reach(self) -> float:
-        """Metres that the vehicle carries on for when it is told to turn."""
-        return (self.turn_time + self.lag) * self._speed * (1 + min(math.hypot(*self.wind), 1))
+        # Metres that the vehicle carries on for when it is told to turn.
+        self.reach = (self.turn_time + self.lag) * self._speed * (1 + min(math.hypot(*self.wind), 1))
+        self.margin = self.reach + 2 * self.scatter  # the room to leave to a hard limit
 
     def saved(self) -> np.ndarray:
         return np.append(self.bank[:, WIND_X:], self._state[_SEEN])
@@ -157,7 +155,7 @@ class Motion:
         self._choose()
 
 
-@kernel(inline="always")
+@kernel("f8(f8, f8, f8, f8)")
 def ground_speed(ux: float, uy: float, wind_x: float, wind_y: float) -> float:
     """Along a unit vector, crabbing into the wind, as a share of the airspeed; at least 0.1."""
     across = ux * wind_y - uy * wind_x

@@ -1,4 +1,4 @@
-"""Keeps the critic in step with the danger, the limits and the vehicle, and draws routes from it."""
+"""Keeps the critic in step with the danger, the limits and the vehicle, and draws routes."""
 
 import math
 
@@ -6,99 +6,104 @@ import numpy as np
 
 from minimax_nav.guidance import route as terms
 from minimax_nav.guidance.critic import Critic
-from minimax_nav.guidance.danger import PENALTY_WEIGHT, Danger, Window
+from minimax_nav.guidance import danger as dg
+from minimax_nav.guidance.danger import Danger, Window
 from minimax_nav.guidance.evidence import Evidence
 from minimax_nav.guidance.grid import COMPASS
-from minimax_nav.guidance.legs import drift_cells
+from minimax_nav.guidance.legs import Outcomes
 from minimax_nav.guidance.limits import Limits
 from minimax_nav.guidance.mission import Goal, Mission
+from minimax_nav.guidance.motion import ground_speed
 from minimax_nav.guidance.reentry import way_in
+from minimax_nav.guidance.trail import Point
 
-NO_ROUTE = np.empty((0, 2))
+UNLIMITED = 2**62
 
 
 class Planner:
-    """Routes are relative to the area's south-west corner."""
+    """Positions come in the mission's frame; routes go out relative to the area's `corner`."""
 
-    def __init__(
-        self, mission: Mission, evidence: Evidence, danger: Danger, any_angle: bool
-    ) -> None:
-        self._grid, self._speed, self._danger = mission.exemplars, mission.speed, danger
-        self._everywhere = (0, evidence.lattice.nx, 0, evidence.lattice.ny)
-        self._least_stray = evidence.spot_size
-        self.critic = Critic(self._grid, evidence.lattice.shape)
+    def __init__(self, mission: Mission, evidence: Evidence, without: frozenset[str]) -> None:
+        grid = self._grid = mission.exemplars
+        self.corner, self.speed = (grid.x0, grid.y0), mission.speed
+        self.danger = Danger(evidence, without)
+        self.critic = Critic(grid, evidence.lattice.shape)
         self.terms = np.zeros(terms.TERMS)
-        self.terms[terms.NUDGE] = evidence.spot_size if any_angle else 0.0
+        self.terms[terms.NUDGE] = 0.0 if "any_angle" in without else evidence.spot_size
         self.margin = 0.0
-        self._unpriced: Window | None = self._everywhere
+        self.busy = True  # whether the critic has work left
+        self._least_stray = evidence.spot_size
+        self._unpriced: Window | None = None
 
     def set_task(self, goal: Goal, limits: Limits) -> None:
         self.limits = limits
         self.critic.set_goal(*limits.goal_cells(goal.x, goal.y, goal.radius))
-        self.terms[terms.WEIGHT] = PENALTY_WEIGHT if limits.graded else 0.0
-        self.terms[terms.GOAL_X] = goal.x - self._grid.x0
-        self.terms[terms.GOAL_Y] = goal.y - self._grid.y0
+        self.terms[terms.WEIGHT] = dg.PENALTY_WEIGHT if limits.graded else 0.0
+        self.terms[terms.GOAL_X : terms.GOAL_Y + 1] = self.local([(goal.x, goal.y)])
         self.terms[terms.GOAL_RADIUS] = goal.radius
-        self.reprice(self._everywhere)
+        self._reprice(self.danger.everywhere)
 
-    def set_vehicle(
-        self, wind: tuple[float, float], left: np.ndarray, right: np.ndarray, margin: float
-    ) -> None:
+    def set_vehicle(self, wind: tuple[float, float], outcomes: Outcomes, margin: float) -> None:
         grid, seconds = self._grid, []
         for i, j in COMPASS:
-            length = math.hypot(i * grid.dx, j * grid.dy)
-            tailwind = (i * grid.dx * wind[0] + j * grid.dy * wind[1]) / length
-            crab = wind[0] ** 2 + wind[1] ** 2 - tailwind**2
-            seconds.append(length / self._speed / max(tailwind + math.sqrt(max(1 - crab, 0)), 0.1))
-        self.critic.set_legs(np.array(seconds), drift_cells(grid, left, right))
-        self.terms[terms.LEFT : terms.RIGHT] = np.maximum(left, self._least_stray)
-        self.terms[terms.RIGHT :] = np.maximum(right, self._least_stray)
+            east, north = i * grid.dx, j * grid.dy
+            length = math.hypot(east, north)
+            seconds.append(length / self.speed / ground_speed(east / length, north / length, *wind))
+        self.critic.set_legs(np.array(seconds), outcomes.drift_cells(grid))
+        self.terms[terms.LEFT :] = np.maximum(outcomes.strays, self._least_stray).ravel()
         self.margin = self.terms[terms.MARGIN] = margin
-        self.reprice(self._everywhere)
+        self._reprice(self.danger.everywhere)
 
-    def reprice(self, spots: Window) -> None:
-        """The danger has changed in this window."""
+    def rebuild(self, untried: float) -> None:
+        self._reprice(self.danger.rebuild(untried))
+
+    def update(self, spots: list[tuple[int, int]]) -> None:
+        self._reprice(self.danger.update(spots))
+
+    def _reprice(self, spots: Window) -> None:
         a, b = spots, self._unpriced or spots
         self._unpriced = min(a[0], b[0]), max(a[1], b[1]), min(a[2], b[2]), max(a[3], b[3])
+        self.busy = True
 
-    def solve(self, cell: tuple[int, int] | None = None, budget: int = 2**62) -> bool:
+    def solve(self, budget: int = UNLIMITED) -> None:
         if self._unpriced:
-            danger = self._danger.cost
-            self.critic.set_costs(danger, self.limits, self.margin, PENALTY_WEIGHT, self._unpriced)
+            danger = self.danger.cost
+            self.critic.set_costs(danger, self.limits, self.margin, dg.PENALTY_WEIGHT, self._unpriced)
             self._unpriced = None
-        return self.critic.solve(cell, budget)
+        if self.busy:
+            self.busy = not self.critic.solve(budget)
+
+    def local(self, points: list[Point]) -> np.ndarray:
+        x0, y0 = self.corner
+        return np.array([(x - x0, y - y0) for x, y in points])
 
     def route(
-        self, x: float, y: float, keep: tuple[float, float] = (0.0, 0.0), budget: int = 2**62
+        self, x: float, y: float, keep: Point = (0.0, 0.0), budget: int = UNLIMITED
     ) -> np.ndarray | None:
-        """The route from a position in the area's own frame; None if the budget ran out first."""
+        """The route from a position: empty if there is none, None if the budget ran out first."""
         grid, limits, critic = self._grid, self.limits, self.critic
-        lead, cell = [], grid.cell(x, y)
-        if not grid.contains(x, y) or limits.keep_out.blocked[cell]:
+        lead = []
+        if not grid.contains(x, y) or limits.keep_out.blocked.item(grid.cell(x, y)):
             lead = [(x, y), *way_in(limits.keep_out, x, y)]
             if len(lead) == 1:
-                return NO_ROUTE
+                return np.empty((0, 2))
             x, y = lead.pop()
-            cell = grid.cell(x, y)
-        if not self.solve(cell, budget):
+        self.solve(budget)
+        if self.busy and not critic.is_settled(*grid.cell(x, y)):
             return None
         route = terms.trace(
             critic.values,
             critic.actions,
             critic.pad,
-            critic.settled_below,
-            critic.unit * self._speed,
+            critic.settled_below if self.busy else math.inf,
+            critic.unit * self.speed,
             x - grid.x0,
             y - grid.y0,
             *keep,
-            self._danger.cost,
+            self.danger.cost,
             limits.cost,
             limits.nearest,
             limits.frame,
             self.terms,
         )
-        return (
-            np.vstack([np.subtract(lead, (grid.x0, grid.y0)), route])
-            if lead and len(route)
-            else route
-        )
+        return np.vstack([self.local(lead), route]) if lead and len(route) else route

@@ -20,6 +20,10 @@ FLICKER_MISS = 0.6
 FLICKER_SHARE = 0.25
 APPEARED = 1e-3  # the chance that a zone is newer than every clear reading inside it
 EXPLAINED = 3.0  # the gain for each patch of detections covered
+FAINT = 0.1
+CUBE = 0.0
+OUT, EDGE = 0.7, 0.35
+R0, R1, HL = 0.6, 1.1, 2.5
 _PATCH = 4  # spots a side
 _MARK = 1 << 16  # clear readings and patches are summed in one integer
 _CLEARS_A_SPOT = 3
@@ -32,9 +36,9 @@ def _shapes() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     # The R4 sequence (Roberts) spreads few points evenly over the four parameters.
     a, b, c, d = ((0.5 + np.arange(1, count + 1)[:, None] / 1.1673039783 ** np.arange(1, 5)) % 1).T
     bar = np.arange(count) >= DISCS
-    radius = SPOTS_A_RADIUS * np.where(bar, 0.3 + 0.4 * a, 0.6 + 1.1 * a)
-    half = SPOTS_A_RADIUS * np.where(bar, 1 + 2.5 * b, 0)
-    along = np.where(bar, (2 * c - 1) * half, 0.97 * radius * np.sqrt(c))
+    radius = SPOTS_A_RADIUS * np.where(bar, 0.3 + 0.4 * a, R0 + R1 * a)
+    half = SPOTS_A_RADIUS * np.where(bar, 1 + HL * b, 0)
+    along = np.where(bar, (2 * c - 1) * half, (radius + OUT) * c**EDGE)
     across = np.where(bar, 0.95 * radius * (2 * ((7 * a + 3 * c) % 1) - 1), 0)
     reach = int((2 * (half + radius)).max()) + 1
     offsets = np.arange(-reach, reach + 1, dtype=np.float32)
@@ -60,7 +64,7 @@ def likelihoods(flicker: float = FLICKER_SHARE) -> np.ndarray:
     """A shape's weight factor by the clear readings in it (row 0), and by patches (row 1)."""
     n = np.arange(_MOST, dtype=float)
     missed = (1 - flicker) * STEADY_MISS**n + flicker * FLICKER_MISS**n + APPEARED
-    return np.array([missed, EXPLAINED ** np.minimum(n, 5)])
+    return np.array([missed, EXPLAINED ** np.minimum(n, 5), n * 0 + FAINT, n * 0 + CUBE])
 
 
 @kernel()
@@ -109,7 +113,8 @@ def _presume(
         for j in range(j0, j1):
             risk[i, j] = active[i, j]
     sums, anchors = _tally(active, clears)
-    weight = np.empty(len(prior))
+    cube = np.float32(factors[3, 0])
+    weight, faint = np.empty(len(prior)), np.float32(factors[2, 0])
     paint = np.zeros((i1 - i0 + 1, j1 - j0), np.float32)  # differences along x
     level = np.empty(j1 - j0, np.float32)
     for anchor in anchors.ravel():
@@ -118,6 +123,9 @@ def _presume(
         x, y = anchor // ny, anchor % ny
         if not (i0 - REACH < x < i1 + REACH and j0 - REACH < y < j1 + REACH):
             continue
+        for i in range(max(x - 1, i0), min(x + 2, i1)):
+            for j in range(max(y - 1, j0), min(y + 2, j1)):
+                risk[i, j] = max(risk[i, j], active[x, y])
         total = 0.0
         for k in range(len(prior)):
             inside = 0
@@ -152,7 +160,7 @@ def _presume(
             if i < east:
                 out = risk[i0 + i, j0 + south : j0 + north]
                 for j in range(north - south):
-                    out[j] = max(out[j], penalty * running[j])
+                    out[j] = max(out[j], penalty * running[j] * (faint + (1 - faint) * running[j] * (1 - cube + cube * running[j])))
 
 
 def presume(

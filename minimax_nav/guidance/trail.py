@@ -1,0 +1,51 @@
+"""The way that the vehicle came, which is the surest way back out of a zone."""
+
+import math
+from collections import deque
+
+Point = tuple[float, float]
+
+# Distances are in scales: half a zone's radius, or one cell of the default grid.
+BACK = 0.9  # from a lone detection
+FURTHER = 1.5  # more for each earlier one nearby: the zone flickers, or is a wall or a trap
+NEARBY = 4.0
+MOSTB = 3
+_SPACING = 0.45
+_TRIES = 3  # a trail that keeps running out may itself begin inside a zone
+
+
+class Trail:
+    def __init__(self, scale: float) -> None:
+        self._scale = scale
+        self._points: deque[Point] = deque(maxlen=64)
+        self._detections: deque[Point] = deque(maxlen=16)
+        self._dead_ends = 0
+        self._given: list[Point] = []
+
+    def mark(self, here: Point) -> None:
+        points = self._points
+        if not points or math.dist(points[-1], here) >= _SPACING * self._scale:
+            points.append(here)
+
+    def clear(self) -> None:
+        self._points.clear()
+
+    def way_back(self, detection: Point, ahead: list[Point]) -> list[Point]:
+        """Waypoints out of a zone met here; none if it is as well to press on.
+
+        `ahead` is what is left of an earlier way back, which this one extends.
+        """
+        scale, points = self._scale, self._points
+        gaps = [math.dist(detection, earlier) for earlier in self._detections]
+        if not gaps or min(gaps) > 0.7 * scale:
+            self._detections.append(detection)
+        nearby = sum(0.7 * scale < gap < NEARBY * scale for gap in gaps)
+        distance = (BACK + FURTHER * min(nearby, MOSTB)) * scale
+        way = list(ahead)
+        while points and (not way or math.dist(way[-1], detection) < distance):
+            way.append(points.pop())
+        if not way or math.dist(way[-1], detection) < distance:
+            self._dead_ends += 1
+            if self._dead_ends > _TRIES or (way and math.dist(way[-1], detection) < scale / 2):
+                return []
+        return way
