@@ -56,7 +56,7 @@ class Course:
         # The vehicle may set off the wrong way: a U-turn, and the width of it to make up.
         drift = 1 / max(1 - math.hypot(*motion.wind), 0.1)
         self._setting_off = ((math.pi + 2) * motion.turn_time + 2 * motion.lag) * drift * slowness
-        self.flown = 0.0
+        self.flown = self.age = 0.0
         self.advance(0, 0.0, 0.0)
 
     def advance(self, leg: int, along: float, seconds: float) -> float:
@@ -66,9 +66,9 @@ class Course:
         before, length, pace, action, beyond = self._row
         expected = (before + along - self.flown) * pace
         self.flown, self.action = before + along, int(action)
-        self._setting_off = max(self._setting_off - seconds, 0.0)
+        self.age += seconds
         this_leg = max(length - along, 0.0) * pace * self._slowness
-        self.seconds_left = self._setting_off + this_leg + beyond
+        self.seconds_left = max(self._setting_off - self.age, 0.0) + this_leg + beyond
         return expected
 
     def ended(self, here: Point, slack: float) -> bool:
@@ -77,6 +77,19 @@ class Course:
         east, north = here[0] - self._corner[0] - bx, here[1] - self._corner[1] - by
         abeam = self.leg + 2 == len(self.route) and east * (bx - ax) + north * (by - ay) >= 0
         return abeam or math.hypot(east, north) <= slack
+
+    def points_ahead(self, spacing: float) -> list[Point]:
+        """Places on the route from the vehicle to two `spacing` on, in the mission's frame."""
+        points, leg, starts = [], self.leg, self._table[:, 0].tolist() + [self.length]
+        for k in range(5):
+            flown = min(self.flown + k * spacing / 2, self.length)
+            while flown > starts[leg + 1]:
+                leg += 1
+            (ax, ay), (bx, by) = self.route[leg : leg + 2].tolist()
+            share = (flown - starts[leg]) / (starts[leg + 1] - starts[leg] or 1.0)
+            x, y = ax + share * (bx - ax), ay + share * (by - ay)
+            points.append((x + self._corner[0], y + self._corner[1]))
+        return points
 
     def waypoints(self) -> np.ndarray:
         """From the start of the current leg, in the mission's frame."""

@@ -28,7 +28,7 @@ _CURRENT, _WAITING, _FREE, _USED = range(4)  # the sweep's counters
 
 @kernel(inline="always")
 def caution_cost(room: float, margin: float) -> float:
-    return CAUTION * (1 - room / margin) ** 2 if room < margin else 0.0
+    return CAUTION * (1 - room / margin) ** 4 if room < margin else 0.0
 
 
 @kernel(
@@ -72,7 +72,7 @@ def _price_cells(
         low, high = j1, -1
         for j in range(j1 - j0):
             near = max(np.float32(1) - rooms[j] / np.float32(margin), np.float32(0))
-            price = line[j] + np.float32(CAUTION) * near * near + np.float32(weight) * grades[j]
+            price = line[j] + np.float32(CAUTION) * (near * near) * (near * near) + np.float32(weight) * grades[j]
             price = min(price, np.float32(MAX_COST)) if rooms[j] > 0 else np.float32(math.inf)
             differs = price != out[j]
             low, high = min(low, j if differs else j1), max(high, j if differs else -1)

@@ -106,6 +106,7 @@ class FlightLearner:
     def _lose_course(self) -> None:
         self._course: Course | None = None
         self._stale, self._retreating, self._beyond = True, False, 0.0
+        self._to_go = math.inf
         self._trail.clear()
 
     def _take_stock(self) -> None:
@@ -115,7 +116,8 @@ class FlightLearner:
         self._evidence.changed.clear()
         self._evidence.detection = None
         self._adopt_motion()
-        self._actor.aside = self._practice.side * self._outcomes.usual_stray if practised else 0.0
+        aside = min(self._outcomes.usual_stray, 0.35 * self._scale) if practised else 0.0
+        self._actor.aside = self._practice.side * aside
 
     def _adopt_motion(self) -> None:
         self._outcomes = self._legs.worst()
@@ -131,17 +133,19 @@ class FlightLearner:
             self._promise.excuse = promise.INTERRUPTED
             if math.dist(here, self._here) > self._scale + 2 * self._actor.stride:
                 self._lose_course()
-        self._stale = not self._retreating
+        self._stale, self._to_go = not self._retreating, math.inf
         self._motion.restart(*here, self._command.heading)
 
     def _take_in_evidence(self, here: Point) -> None:
         evidence, course = self._evidence, self._course
         detection, evidence.detection = evidence.detection, None
         spot = evidence.lattice.cell(*detection) if detection else None
-        expected = self._planner.danger.risk.item(spot) if spot else 0.0
+        ahead = course.points_ahead(self._scale) if course and spot else []
+        risk, lattice = self._planner.danger.risk, evidence.lattice
+        expected = max((risk.item(lattice.cell(*point)) for point in ahead), default=0.0)
         self._planner.update(evidence.changed)
         evidence.changed.clear()
-        self._stale = not self._retreating
+        self._stale, self._to_go = not self._retreating, math.inf
         if not (detection and spot and course):
             self._promise.excuse = promise.REROUTED
             return
@@ -164,6 +168,7 @@ class FlightLearner:
         assert self._course is not None
         if self._course.ended(here, 0.5 * self._speed * steered):
             self._retreating, self._stale, self._course = False, True, None
+            self._to_go = math.inf
         else:
             self._planner.solve(BUDGET)
 
@@ -176,6 +181,7 @@ class FlightLearner:
         route = planner.route(*here, (keep * math.cos(heading), keep * math.sin(heading)), BUDGET)
         self._hold = Hold.PLANNING, ""
         if route is None:
+            self._to_go = math.inf
             return self._course
         self._course, self._beyond = None, 0.0
         if len(route) == 0:
@@ -194,12 +200,16 @@ class FlightLearner:
         return self._course
 
     def _follow(self, course: Course, here: Point, steered: float) -> tuple[float, float]:
-        heading, throttle, leg, along, left = self._actor.steer(course, self._planner, here, steered)
-        before = course.flown
+        steering = self._actor.steer(course, self._planner, here, steered)
+        heading, throttle, turned_away, leg, along, left = steering
         expected = course.advance(leg, along, steered)
-        self.headway += course.flown - before
+        # Across a change of route, only one that the vehicle brought on itself counts against it.
+        to_go = course.length - course.flown
+        self.headway += self._to_go - to_go if self._to_go < math.inf else 0.0
+        self._to_go = to_go
         astray = math.hypot(left, min(along, 0.0)) > self._scale + 2 * self._motion.margin
-        if astray or course.flown > course.length:
+        if astray or to_go < 0 or (turned_away and course.age > self._motion.patience):
+            self._to_go = math.inf if self._retreating else to_go
             self._stale, self._retreating = True, False
         elif steered and self._learns_motion and not self._retreating:
             self._legs.observe(course.flown, left, steered, expected, course.action)

@@ -70,7 +70,7 @@ class PoseCheck:
                 self._unmoved, self._suspect = min(self._unmoved, self._sample_time - seconds), None
                 self._unmoved = max(self._unmoved, 0.0)
                 return None
-            gate = 1.4 * self._speed * self._unmoved + 4 * self._jitter
+            gate = 1.4 * self._speed * self._unmoved + 5 * self._jitter
             unexplained = abs(moved - commanded * self._unmoved)
             if moved > gate and self._suspect and math.dist(here, self._suspect) <= gate:
                 self.joined = False

@@ -15,7 +15,7 @@ from minimax_nav.jit import kernel
 RATE, LAG, TURNS, VX, VY, AIM_X, AIM_Y, MOVED_X, MOVED_Y, WIND_X, WIND_Y, ERROR, GUST = range(13)
 _SEEN, _ELAPSED, _FROM_X, _FROM_Y, _TRACKING = range(5)
 _RATES = (*np.radians(2.0 * 1.5 ** np.arange(13)), 1e3)
-_LAGS = (0.0, 0.25, 0.5, 1.0, 2.0, 4.0)
+_LAGS = (0.0, 0.3, 0.7, 1.5, 3.0, 5.0)
 _WIND_MEMORY = 60  # windows
 _GUST_DECAY = 0.997  # a window; so even the worst gust fades
 _DOUBT = 8.0  # variances by which a vehicle may fit worse than the best, and still count
@@ -144,7 +144,8 @@ class Motion:
         self.known = seen > 0
         # Metres that the vehicle carries on for when it is told to turn.
         self.reach = (self.turn_time + self.lag) * self._speed * (1 + min(math.hypot(*self.wind), 1))
-        self.margin = self.reach + 2 * self.scatter  # the room to leave to a hard limit
+        self.patience = 2 * (self.turn_time + self.lag + self.window)  # to answer a new route
+        self.margin = self.reach + 3 * self.scatter  # the room to leave to a hard limit
 
     def saved(self) -> np.ndarray:
         return np.append(self.bank[:, WIND_X:], self._state[_SEEN])

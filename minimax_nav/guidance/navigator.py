@@ -69,15 +69,9 @@ class Navigator:
         if penalty is not None:
             self._evidence.record(clock.now, x, y, penalty)
         joined = self._poses.joined
-        if (
-            joined
-            and not elapsed
-            and last.speed
-            and self.engaged
-            and before == (x, y)
-            and not self._evidence.changed
-        ):
-            return last  # a repeated sample
+        repeated, self._answered = self._answered == (time, x, y), (time, x, y)
+        if repeated and last.speed and self.engaged and not self._evidence.changed:
+            return last
         sample = Sample(
             clock.now, x, y, penalty, seconds if joined and last.speed and self.engaged else 0.0
         )
@@ -122,6 +116,7 @@ class Navigator:
         limits = self.prepare_keep_out(keep_out) if isinstance(keep_out, KeepOut) else keep_out
         self._limits = limits or self._own_limits
         self._learner.set_task(self.goal, self._limits)
+        self._answered = ()
 
     def plan(self, x: float, y: float) -> Plan:
         """The route from a position on what is known now. It does not disturb a flight."""
@@ -196,20 +191,20 @@ class Navigator:
 
     def _set_off(self, wait: bool) -> None:
         self._arrived = self._arrival_confirmed = False
+        self._answered: tuple[float, ...] = ()  # the last sample, while its answer still holds
         self._progress.restart()
         self._evidence.forget(self._clock.now)
         self._learner.start_flight(wait)
 
     def _check_goal(self, goal: Goal) -> None:
         place = f"goal ({goal.x:.10g}, {goal.y:.10g})"
-        if not self.mission.exemplars.contains(goal.x, goal.y):
-            raise GoalError(f"{place} is off the map; allowed: inside the area {self.mission.area}")
+        self.mission.check_goal(goal.x, goal.y)
         if not 0 < goal.radius <= 1e9:
             raise GoalError(f"the goal's radius is {goal.radius:g}; allowed: a positive number")
         if self.keep_out.covers(goal.x, goal.y):
             raise GoalError(f"{place} is in a known zone")
         if not len(self._limits.goal_cells(goal.x, goal.y, goal.radius)[0]):
-            raise GoalError(f"{place} is in a cell that a known zone overlaps; use a finer grid")
+            raise GoalError(f"{place} is in a cell that a known zone overlaps; `minimax-nav plan` says which grid would do")
 
     def _reached(self, before: tuple[float, float] | None, x: float, y: float) -> bool:
         goal = self.goal

@@ -20,7 +20,6 @@ class Trail:
         self._points: deque[Point] = deque(maxlen=64)
         self._detections: deque[Point] = deque(maxlen=16)
         self._dead_ends = 0
-        self._given: list[Point] = []
 
     def mark(self, here: Point) -> None:
         points = self._points
@@ -42,10 +41,14 @@ class Trail:
         nearby = sum(0.7 * scale < gap < NEARBY * scale for gap in gaps)
         distance = (BACK + FURTHER * min(nearby, MOSTB)) * scale
         way = list(ahead)
-        while points and (not way or math.dist(way[-1], detection) < distance):
-            way.append(points.pop())
-        if not way or math.dist(way[-1], detection) < distance:
+        reached = math.dist(way[-1], detection) if way else 0.0
+        while points and reached < distance:
+            point = points.pop()
+            if math.dist(point, detection) > reached:  # loops in the trail are not flown again
+                way.append(point)
+                reached = math.dist(point, detection)
+        if reached < distance:
             self._dead_ends += 1
-            if self._dead_ends > _TRIES or (way and math.dist(way[-1], detection) < scale / 2):
+            if self._dead_ends > _TRIES or reached < scale / 2:
                 return []
         return way
