@@ -62,7 +62,7 @@ CONDITIONS = {
 
 
 def _paper(mission: Mission) -> Pilot:
-    return Navigator(replace(mission, learner="paper"))
+    return Navigator(mission.changed(learner="paper"))
 
 
 # Each peer is credited with its best setting for the condition.

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from minimax_nav.guidance.command import Command
+from minimax_nav.guidance.command import Command, Status
 from minimax_nav.guidance.memory import Memory
 from minimax_nav.sim.scenario import Scenario
 
@@ -36,7 +36,7 @@ class Flight:
     def bound(self) -> float:
         """The first promise that the navigator made, in seconds from the start."""
         for time, command in zip(self.times, self.commands, strict=False):
-            if math.isfinite(command.bound):
+            if math.isfinite(command.bound) and command.status is not Status.ARRIVED:
                 return float(time - self.times[0] + command.bound)
         return math.inf
 

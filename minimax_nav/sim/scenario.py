@@ -69,4 +69,4 @@ class Scenario:
         return paths
 
     def with_learner(self, learner: str) -> "Scenario":
-        return replace(self, mission=replace(self.mission, learner=learner))
+        return replace(self, mission=self.mission.changed(learner=learner))

@@ -110,3 +110,10 @@ def test_the_bound_counts_from_the_start_and_only_a_timely_setback_excuses_it():
     assert not replace(flight, commands=(*[promise] * 7, excuse)).broke_bound
     assert replace(flight, commands=(*[promise] * 8, excuse)).broke_bound
     assert flight.summary()["bound"] is None
+
+
+def test_a_learner_that_promises_nothing_breaks_no_bound_by_arriving():
+    (flight,) = beelines(strip())
+    arrived = Command(0, 0, Status.ARRIVED, bound=0.0)
+    flight = replace(flight, commands=(*flight.commands[:-2], arrived))
+    assert (flight.bound, flight.broke_bound) == (math.inf, False)
