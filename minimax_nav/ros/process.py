@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 POLL = 0.1  # seconds; the longest that a signal goes unnoticed
+TEARDOWN = 20  # seconds
 SWITCH_INTERVAL = 0.0005  # seconds; how long a background thread may keep a callback waiting
 
 
@@ -157,8 +158,10 @@ def _spin(build: Callable[[], "Node"], arguments: Sequence[str]) -> None:
         while not _state.finished:
             executor.spin_until_future_complete(never, POLL)
     finally:
-        executor.shutdown()
         node.destroy_node()
+        # The stop is sent and the memory saved. The middleware's teardown can, rarely, hang.
+        signal.alarm(TEARDOWN)
+        executor.shutdown()
         rclpy.try_shutdown()
 
 

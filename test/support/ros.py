@@ -64,6 +64,7 @@ class Network(ExitStack):
         variables = {
             **self.enter_context(private_domain()),
             "ROS_HOME": str(self.folder / "ros_home"),
+            "ROS_PYTHON_CHECK_FIELDS": "1",  # as Humble always does
         }
         self.environment = {**os.environ, **variables, "PYTHONPATH": str(ROOT)}
         context = rclpy.Context()
