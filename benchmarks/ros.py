@@ -238,7 +238,7 @@ def start_up(bench: Bench, repeats: int = 5) -> Iterator[Row]:
             assert process.stdout and process.stdout.readline() == b"2.0\n"
             bare.append((time.perf_counter() - start, _peak_megabytes(process.pid)))
         with bench.navigator() as peer:
-            bench.until(lambda: peer.headings, lambda: peer.send(0, 200, 200, 0.0))  # noqa: B023
+            bench.until(lambda: peer.headings, lambda: peer.send(0, 200, 200, 0.0))
             ours.append((peer.headings[0][0] - peer.started, _peak_megabytes(peer.process.pid)))
     (seconds, size), (bare_seconds, bare_size) = np.median(ours, 0), np.median(bare, 0)
     peer_name = "rclpy and one cached kernel"

@@ -2,11 +2,8 @@
 
 import hashlib
 import os
-from concurrent import futures
+from concurrent.futures import Future
 from pathlib import Path
-
-from rclpy.task import Future
-from std_srvs.srv import Trigger
 
 from minimax_nav.guidance.command import Command
 from minimax_nav.guidance.memory_file import MemoryKeeper
@@ -34,9 +31,8 @@ def memory_path(memory: str, node_name: str, mission: Mission) -> Path | None:
 class Storage:
     def __init__(self, wiring: Wiring, navigator: Navigator, keeper: MemoryKeeper | None) -> None:
         self._navigator, self._keeper, self._log = navigator, keeper, wiring.log
-        self._saves: dict[futures.Future[str], Future] = {}
-        wiring.trigger("~/save", self._on_save)
-        wiring.trigger("~/reset", self._on_reset)
+        wiring.trigger("~/save", self._save, f"saved {keeper and keeper.path}")
+        wiring.trigger("~/reset", self._reset, "forgot all that was learned")
         if keeper:
             wiring.callback(keeper.close, navigator)
 
@@ -47,28 +43,13 @@ class Storage:
     def tend(self, now: float, command: Command) -> None:
         if self._keeper:
             self._keeper.tend(now, self._navigator, command)
-        for save in [save for save in self._saves if save.done()]:
-            self._saves.pop(save).set_result(save.result())
 
-    async def _on_save(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+    def _save(self) -> "Future[str] | str":
         if self._keeper is None:
-            response.message = f"there is no file to save to: the parameter memory is {NO_MEMORY}"
-            return response
-        problem = await self._written(self._keeper.save(self._navigator))
-        response.success, response.message = not problem, problem or f"saved {self._keeper.path}"
-        return response
+            return f"there is no file to save to: the parameter memory is {NO_MEMORY}"
+        return self._keeper.save(self._navigator)
 
-    async def _on_reset(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+    def _reset(self) -> "Future[str] | str":
         self._navigator.reset()
         self._log.warning("reset: all that was learned is forgotten")
-        problem = ""
-        if self._keeper:
-            problem = await self._written(self._keeper.save(self._navigator, replace=True))
-        response.success, response.message = not problem, problem or "forgot all that was learned"
-        return response
-
-    async def _written(self, save: "futures.Future[str]") -> str:
-        """Wait for the disk while the executor goes on with the poses."""
-        written: Future = Future()
-        self._saves[save] = written
-        return str(await written)
+        return self._keeper.save(self._navigator, replace=True) if self._keeper else ""

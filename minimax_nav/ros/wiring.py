@@ -1,10 +1,10 @@
 """The topics and services of one configuration of a lifecycle node."""
 
 from collections.abc import Callable
+from concurrent.futures import Future
 from contextlib import ExitStack
 from typing import Any
 
-from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
 from rclpy.publisher import Publisher
 from rclpy.qos import QoSProfile
@@ -34,11 +34,22 @@ class Wiring(ExitStack):
         self.callback(self.node.destroy_subscription, subscription)
         return str(subscription.topic_name)
 
-    def trigger(self, name: str, answer: Callable[[Any, Any], Any]) -> None:
-        # A group of its own, or an answer that awaits the disk would block the poses.
-        group = ReentrantCallbackGroup()
-        service: Any = self.node.create_service(Trigger, name, answer, callback_group=group)
+    def trigger(self, name: str, start: Callable[[], "Future[str] | str"], success: str) -> None:
+        """A service whose result is "" or a problem. A future's is sent when it is done.
+
+        The reply is put off by hand, since Jazzy's events executor cannot await a service.
+        """
+        service: Any = self.node.create_service(Trigger, name, lambda *_: start())
         self.callback(self.node.destroy_service, service)
+        send = service.send_response
+
+        def reply(result: "Future[str] | str", request: object) -> None:
+            if isinstance(result, str):
+                send(Trigger.Response(success=not result, message=result or success), request)
+            else:
+                result.add_done_callback(lambda done: reply(done.result(), request))
+
+        service.send_response = reply
 
     def header(self) -> Header:
         stamp = self.node.get_clock().now().to_msg()

@@ -26,6 +26,15 @@ def set_parameter(network, name, value):
     return network.call(SetParameters, "navigator/set_parameters", parameters=parameters).results[0]
 
 
+def bring_up(network, speed):
+    assert change(network, "configure")
+    assert change(network, "activate")
+    vehicle = Vehicle(network)
+    assert vehicle.step(125, 525).speed == speed
+    vehicle.until_moving()
+    return vehicle
+
+
 def test_a_manager_can_take_it_through_every_state(network, tmp_path):
     node, reports = network.start("navigator", autostart=False), Reports(network)
     assert network.call(GetState, "navigator/get_state").current_state.label == "unconfigured"
@@ -33,22 +42,14 @@ def test_a_manager_can_take_it_through_every_state(network, tmp_path):
     network.until(lambda: "mission is not set" in reports["problem"])
     assert set_parameter(network, "mission", str(write_mission(tmp_path))).successful
     assert "speed is -1; allowed" in set_parameter(network, "speed", -1).reason
-    assert change(network, "configure")
-    assert change(network, "activate")
-    vehicle = Vehicle(network)
-    assert vehicle.step(125, 525).speed == 20
-    vehicle.until_moving()
+    vehicle = bring_up(network, speed=20)
 
     assert change(network, "deactivate")
     vehicle.until_stopped()
     network.until(lambda: "inactive" in reports["reason"])
     assert change(network, "cleanup")
     assert set_parameter(network, "speed", 5).successful
-    assert change(network, "configure")
-    assert change(network, "activate")
-    vehicle = Vehicle(network)
-    assert vehicle.step(125, 525).speed == 5
-    vehicle.until_moving()
+    vehicle = bring_up(network, speed=5)
 
     assert change(network, "shutdown")
     vehicle.until_stopped()
