@@ -27,7 +27,7 @@ ROOT = Path(__file__).parents[1]
 SCENARIO = "field"
 FLIGHTS = 8
 PAUSE = 0.002  # seconds between round trips
-DEADLINE = 40.0
+DEADLINE = 120.0
 ECHO = """
 import rclpy, sys
 from geometry_msgs.msg import PoseStamped

@@ -34,7 +34,7 @@ pip uninstall --yes minimax_nav
 
 echo "With colcon"
 pip install colcon-ros colcon-bash 'setuptools<80'
-(cd colcon && ../venv/bin/colcon --log-base /dev/null build)
+(cd colcon && ../venv/bin/colcon --log-base /dev/null build >/dev/null)
 rm -r colcon/src
 prefix=$work/colcon/install/minimax_nav
 test -f "$prefix/share/minimax_nav/launch/sim.launch.xml"

@@ -35,8 +35,8 @@ def show_navigator(wiring: Wiring, navigator: Navigator) -> None:
         [
             (Path, "route", navigator.route, to_path),
             layer("cost_to_go", navigator.cost_to_go, _ramp),
-            layer("sensed", navigator.sensed, partial(_share_of, FULL)),
-            layer("presumed", navigator.presumed, partial(_share_of, TOP_OF_RAMP)),
+            layer("sensed", navigator.sensed, _sensed),
+            layer("presumed", navigator.presumed, _presumed),
             (
                 MarkerArray,
                 "policy",
@@ -73,8 +73,12 @@ def _ramp(seconds: np.ndarray) -> np.ndarray:
     return levels
 
 
-def _share_of(top: int, shares: np.ndarray) -> np.ndarray:
-    return np.ceil(shares.clip(0, 1) * top).astype(np.int8)
+def _sensed(penalties: np.ndarray) -> np.ndarray:
+    return np.ceil(penalties.clip(0, 1) * FULL).astype(np.int8)
+
+
+def _presumed(shares: np.ndarray) -> np.ndarray:
+    return np.rint(shares * TOP_OF_RAMP).astype(np.int8)
 
 
 def _to_grid(grid: Grid, header: Header, levels: np.ndarray) -> OccupancyGrid:
