@@ -185,11 +185,11 @@ def parse_some(cls: Any, data: Any, names: Iterable[str], key: str = "") -> dict
         if name not in data and entry.default is MISSING:
             raise InputError(f"{prefix}{name} is missing: {entry.rule.doc}")
         if name in data and not (empty and (entry.optional or entry.default == ())):
-            values[name] = _convert(entry.kind, value, entry.rule, prefix + name)
+            values[name] = convert(entry.kind, value, entry.rule, prefix + name)
     return values
 
 
-def _convert(kind: Any, value: Any, rule: Rule, key: str) -> Any:
+def convert(kind: Any, value: Any, rule: Rule, key: str) -> Any:
     if kind is Any:
         return value
     if dataclasses.is_dataclass(kind):
@@ -213,7 +213,7 @@ def _convert_list(kinds: tuple[Any, ...], value: Any, rule: Rule, key: str) -> t
     if not isinstance(items, list | tuple) or not (any_length or len(items) == len(kinds)):
         raise _refuse(key, value, "a list" if any_length else f"a list of {len(kinds)} values")
     return tuple(
-        _convert(kinds[0 if any_length else index], item, rule, f"{key}[{index}]")
+        convert(kinds[0 if any_length else index], item, rule, f"{key}[{index}]")
         for index, item in enumerate(items)
     )
 

@@ -26,6 +26,10 @@ EXTRAS = {
     "rosbags": "replay",
     "joblib": "campaign",
     "tqdm": "campaign",
+    "scipy": "campaign",
+    "distributed": "cluster",
+    "lz4": "replay",
+    "backports": "replay",
     "gymnasium": "gym",
     "rclpy": "ros",
 }
@@ -38,7 +42,7 @@ def _parser(chosen: str | None) -> argparse.ArgumentParser:
     )
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():
-        command = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
+        command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         if name == chosen:
             module = import_module(f"{__name__}.{name}")
             module.configure(command)

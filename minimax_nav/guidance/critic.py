@@ -15,7 +15,7 @@ import math
 
 import numpy as np
 
-from minimax_nav.guidance.danger import Window
+from minimax_nav.guidance.danger import PENALTY_WEIGHT, Window
 from minimax_nav.guidance.evidence import first_spots
 from minimax_nav.guidance.grid import COMPASS, Grid
 from minimax_nav.guidance.limits import Limits
@@ -243,7 +243,7 @@ class Critic:
         self._stale_from = 0.0
 
     def set_costs(
-        self, danger: np.ndarray, limits: Limits, margin: float, weight: float, spots: Window
+        self, danger: np.ndarray, limits: Limits, margin: float, spots: Window
     ) -> None:
         """Reprice the cells over a window of the spots of `danger`."""
         (nx, ny), (sx, sy) = self.grid.shape, danger.shape
@@ -255,7 +255,7 @@ class Critic:
             limits.cost,
             *self._spots,
             max(margin, 1e-9),
-            weight,
+            PENALTY_WEIGHT,
             spots[0] * nx // sx,
             -(-spots[1] * nx // sx),
             spots[2] * ny // sy,

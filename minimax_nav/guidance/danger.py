@@ -9,22 +9,21 @@ from minimax_nav.guidance.evidence import SPOTS_A_RADIUS, Evidence
 from minimax_nav.jit import kernel
 
 PENALTY_WEIGHT = 30.0  # seconds of detour worth one second under a penalty of 1
-FAINT2 = 0.3
-_NEAR = np.array([1.0, 0.8, 0.45, 0.15])  # how far a clear reading vouches, by spots away
+# A flight sets off bolder than that about what is only presumed: if the short cut is clear, every
+# later flight gains. Once it has met a zone, it stops experimenting.
+BOLD, WARY = 14.0, 40.0
+ESC = 1.0
+WARY_UNTRIED = 1.2
+_NEAR = np.array([1.0, 0.8, 0.45, 0.15], np.float32)  # how far a clear reading vouches, by spots
 
 Window = tuple[int, int, int, int]
 
 
-@kernel(inline="always")
-def penalty_cost(penalty: float, weight: float) -> float:
-    """Linear up to 1 and logarithmic above, so that one huge reading cannot dwarf the rest."""
-    return weight * (penalty if penalty <= 1 else 1 + math.log(penalty))
-
-
-@kernel("void(f4[:, ::1], u1[:, ::1], f8)")
-def _price_untried(untried: np.ndarray, clears: np.ndarray, weight: float) -> None:
+@kernel("void(f4[:, ::1], u1[:, ::1])")
+def _find_untried(untried: np.ndarray, clears: np.ndarray) -> None:
+    """1 where nothing nearby has read clear, falling towards 0 with each reading that has."""
     nx, ny = clears.shape
-    untried[:] = 0
+    untried[:] = 1
     for i in range(nx):
         for j in range(ny):
             if clears[i, j]:
@@ -33,67 +32,93 @@ def _price_untried(untried: np.ndarray, clears: np.ndarray, weight: float) -> No
                         untried[a, b] += clears[i, j] * _NEAR[abs(a - i)] * _NEAR[abs(b - j)]
     for i in range(nx):
         for j in range(ny):
-            untried[i, j] = weight / (1 + untried[i, j])
+            untried[i, j] = np.float32(1) / untried[i, j]
 
 
-@kernel("void(f4[:, ::1], f4[:, ::1], f4[:, ::1], f8, i8, i8, i8, i8)")
+@kernel("void(f4[:, ::1], f4[:, ::1], f4[:, ::1], f4[:, ::1], f4, f4, f4, i8, i8, i8, i8)")
 def _price(
     cost: np.ndarray,
     risk: np.ndarray,
     untried: np.ndarray,
+    inland: np.ndarray,
     weight: float,
+    untried_cost: float,
+    inland_cost: float,
     i0: int,
     i1: int,
     j0: int,
     j1: int,
 ) -> None:
+    """Linear in the risk up to 1 and logarithmic above, so that no reading dwarfs the rest."""
+    certain = np.float32(max(PENALTY_WEIGHT - weight, 0))
     for i in range(i0, i1):
-        out, risks, base = cost[i, j0:j1], risk[i, j0:j1], untried[i, j0:j1]
+        out, risks = cost[i, j0:j1], risk[i, j0:j1]
+        unknown, inside = untried[i, j0:j1], inland[i, j0:j1]
         severe = False
         for j in range(j1 - j0):
-            out[j] = base[j] + np.float32(weight) * risks[j]
+            share = min(risks[j], np.float32(1))
+            out[j] = unknown[j] * (untried_cost + inland_cost * inside[j])
+            out[j] += share * (weight + certain * share)
             severe |= risks[j] > 1
         for j in range(j1 - j0 if severe else 0):
-            out[j] = base[j] + penalty_cost(risks[j], weight)
+            out[j] += (weight + certain) * math.log(max(risks[j], 1))
+
+
+def _inland(spots: int) -> np.ndarray:
+    """0 along an edge, rising to 1 two zone radii in."""
+    inward = np.minimum(np.arange(spots), np.arange(spots)[::-1]) / SPOTS_A_RADIUS
+    return np.interp(inward, (0.4, 2.0), (0.0, 1.0)).astype(np.float32)
 
 
 class Danger:
-    """`cost` and `risk`, on the evidence's lattice, derived from the evidence alone."""
+    """`risk` and `cost` on the evidence's lattice, derived from the evidence."""
 
     def __init__(self, evidence: Evidence, without: frozenset[str]) -> None:
         self._evidence, self._presumes = evidence, "suspicion" not in without
-        self._factors = suspicion.likelihoods(0.0 if "flicker" in without else suspicion.FLICKER_SHARE)
-        self.risk, self.cost, self._untried = np.zeros((3, *evidence.lattice.shape), np.float32)
-        self.everywhere = (0, evidence.lattice.nx, 0, evidence.lattice.ny)
+        self._factors = suspicion.likelihoods(flicker="flicker" not in without)
+        nx, ny = evidence.lattice.shape
+        self.risk, self.cost, self._untried = np.zeros((3, nx, ny), np.float32)
+        # A zone that is centred in the area covers its border about half as often as its middle.
+        self._inland = np.outer(_inland(nx), _inland(ny)) * np.float32("border" not in without)
+        self.everywhere = (0, nx, 0, ny)
 
     def rebuild(self, untried: float) -> Window:
         """Take in everything. `untried` is the extra cost of ground that has never read clear."""
         evidence = self._evidence
-        _price_untried(self._untried, evidence.clears, untried if evidence.clears.any() else 0.0)
-        # Where a detection has been forgotten, the detour that it caused gets no head start.
-        if evidence.forgets:
+        self._untried_cost, self._wariness = untried, 0
+        _find_untried(self._untried, evidence.clears)
+        if evidence.forgets:  # the detour round a forgotten zone gets no head start
             forgotten = np.argwhere((evidence.worst > 0) & (evidence.active == 0))
-            for block in {(i, j) for i, j in (forgotten // SPOTS_A_RADIUS).tolist()}:
-                x, y = (slice(max(k - 5, 0) * SPOTS_A_RADIUS, (k + 6) * SPOTS_A_RADIUS) for k in block)
-                self._untried[x, y] = 0
-        self._factors[2] = suspicion.FAINT
-        self._factors[3] = suspicion.CUBE
-        return self._refresh(self.everywhere)
+            for i, j in set(map(tuple, (forgotten // SPOTS_A_RADIUS * SPOTS_A_RADIUS).tolist())):
+                i0, i1, j0, j1 = self._around([(i, j)], 5 * SPOTS_A_RADIUS)
+                self._untried[i0:i1, j0:j1] = 0
+        self._presume(self.everywhere)
+        return self._price(self.everywhere)
 
-    def update(self, spots: list[tuple[int, int]]) -> Window:
-        """Take in new evidence at these spots. Returns the window that may have changed."""
-        (nx, ny), reach = self.risk.shape, suspicion.REACH
-        xs, ys = zip(*spots, strict=True)
-        self._factors[2] = FAINT2
-        self._factors[3] = 0
+    def update(self, spots: list[tuple[int, int]], wariness: int) -> Window:
+        """Take in new evidence at these spots. Returns the window whose costs may have changed.
+
+        `wariness` counts the places at which the flight has met one zone.
+        """
+        window = self._around(spots, suspicion.REACH)
+        self._presume(window)
+        if wariness > self._wariness:
+            self._wariness, window = wariness, self.everywhere
+        return self._price(window)
+
+    def _around(self, spots: list[tuple[int, int]], reach: int) -> Window:
+        (nx, ny), (xs, ys) = self.risk.shape, zip(*spots, strict=True)
         west, east = max(min(xs) - reach, 0), min(max(xs) + reach + 1, nx)
-        return self._refresh((west, east, max(min(ys) - reach, 0), min(max(ys) + reach + 1, ny)))
+        return west, east, max(min(ys) - reach, 0), min(max(ys) + reach + 1, ny)
 
-    def _refresh(self, window: Window) -> Window:
+    def _presume(self, window: Window) -> None:
         evidence = self._evidence
         if self._presumes:
             suspicion.presume(self.risk, evidence.active, evidence.clears, self._factors, window)
         else:
             self.risk[:] = evidence.active
-        _price(self.cost, self.risk, self._untried, PENALTY_WEIGHT, *window)
+
+    def _price(self, window: Window) -> Window:
+        weight, inland = (WARY * (1 + ESC * (self._wariness - 1)), WARY_UNTRIED) if self._wariness else (BOLD, 0.0)
+        _price(self.cost, self.risk, self._untried, self._inland, weight, self._untried_cost, inland, *window)
         return window

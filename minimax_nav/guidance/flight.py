@@ -19,10 +19,10 @@ from minimax_nav.guidance.practice import Practice
 from minimax_nav.guidance.trail import Point, Trail
 
 # Parts that can be switched off, to measure what each one contributes.
-PARTS = ("suspicion", "flicker", "retreat", "practice", "any_angle", "motion", "guard")
+PARTS = ("suspicion", "flicker", "retreat", "border", "practice", "any_angle", "motion", "guard")
 BUDGET = 150_000  # cells that the critic settles in one step
 SURPRISE = 0.1  # a new penalty this large is backed out of, if the route did not count on it
-COUNTED = 0.5
+COUNTED = 0.3
 
 
 class FlightLearner:
@@ -137,31 +137,35 @@ class FlightLearner:
         self._motion.restart(*here, self._command.heading)
 
     def _take_in_evidence(self, here: Point) -> None:
-        evidence, course = self._evidence, self._course
+        evidence, course, wariness = self._evidence, self._course, 0
         detection, evidence.detection = evidence.detection, None
-        spot = evidence.lattice.cell(*detection) if detection else None
-        ahead = course.points_ahead(self._scale) if course and spot else []
-        risk, lattice = self._planner.danger.risk, evidence.lattice
-        expected = max((risk.item(lattice.cell(*point)) for point in ahead), default=0.0)
-        self._planner.update(evidence.changed)
-        evidence.changed.clear()
         self._stale, self._to_go = not self._retreating, math.inf
-        if not (detection and spot and course):
+        if detection and course:
+            self._promise.void(promise.DETECTED)
+            wariness = self._meet_zone(here, detection, course)
+        else:
             self._promise.excuse = promise.REROUTED
-            return
-        self._promise.void(promise.DETECTED)
-        self._actor.aside = 0.0
-        penalty = evidence.active.item(spot)
-        surprised = penalty > SURPRISE and (expected < COUNTED * penalty or self._retreating)
-        way = []
-        if surprised and "retreat" not in self._without:
-            way = self._trail.way_back(detection, course.ahead() if self._retreating else [])
+        self._planner.update(evidence.changed, wariness)
+        evidence.changed.clear()
+
+    def _meet_zone(self, here: Point, detection: Point, course: Course) -> int:
+        """Back out, unless the route meant to cross. Returns how wary to be from now on."""
+        lattice, risk = self._evidence.lattice, self._planner.danger.risk
+        penalty = self._evidence.active.item(lattice.cell(*detection))
+        expected = max(risk.item(lattice.cell(*at)) for at in course.points_ahead(self._scale))
+        wariness, way, self._actor.aside = 0, [], 0.0
+        if penalty > SURPRISE and (self._retreating or expected < COUNTED * penalty):
+            wariness = self._trail.meet(detection)
+            if "retreat" not in self._without:
+                ahead = course.ahead() if self._retreating else []
+                way = self._trail.way_back(detection, wariness, ahead)
         if way:
             self._beyond += course.seconds_left
             self._set_course(self._planner.local([here, *way]))
         else:
             self._trail.clear()
         self._retreating, self._stale = bool(way), not way
+        return wariness
 
     def _back_out(self, here: Point, steered: float) -> None:
         """The critic catches up on the way, so a long repair costs no time in a zone."""

@@ -17,6 +17,8 @@ class KeepOut:
     blocked: np.ndarray  # bool: a hard limit, margin included, overlaps the cell
     cost: np.ndarray  # float32, 0 to 1: counts like a sensed penalty of that size
     exact: Covers | None = None  # whether a hard limit covers a point
+    # For each segment of a track, whether it touches a hard limit itself, margin aside.
+    entered: Callable[[np.ndarray], np.ndarray] | None = None
 
     @classmethod
     def empty(cls, grid: Grid) -> "KeepOut":
@@ -34,6 +36,7 @@ class KeepOut:
             self.blocked | other.blocked,
             np.maximum(self.cost, other.cost),
             partial(_either, self.exact or self.covers, other.exact or other.covers),
+            self.entered or other.entered,
         )
 
 

@@ -6,8 +6,7 @@ import numpy as np
 
 from minimax_nav.guidance import route as terms
 from minimax_nav.guidance.critic import Critic
-from minimax_nav.guidance import danger as dg
-from minimax_nav.guidance.danger import Danger, Window
+from minimax_nav.guidance.danger import PENALTY_WEIGHT, Danger, Window
 from minimax_nav.guidance.evidence import Evidence
 from minimax_nav.guidance.grid import COMPASS
 from minimax_nav.guidance.legs import Outcomes
@@ -38,7 +37,7 @@ class Planner:
     def set_task(self, goal: Goal, limits: Limits) -> None:
         self.limits = limits
         self.critic.set_goal(*limits.goal_cells(goal.x, goal.y, goal.radius))
-        self.terms[terms.WEIGHT] = dg.PENALTY_WEIGHT if limits.graded else 0.0
+        self.terms[terms.WEIGHT] = PENALTY_WEIGHT if limits.graded else 0.0
         self.terms[terms.GOAL_X : terms.GOAL_Y + 1] = self.local([(goal.x, goal.y)])
         self.terms[terms.GOAL_RADIUS] = goal.radius
         self._reprice(self.danger.everywhere)
@@ -57,8 +56,8 @@ class Planner:
     def rebuild(self, untried: float) -> None:
         self._reprice(self.danger.rebuild(untried))
 
-    def update(self, spots: list[tuple[int, int]]) -> None:
-        self._reprice(self.danger.update(spots))
+    def update(self, spots: list[tuple[int, int]], wariness: int) -> None:
+        self._reprice(self.danger.update(spots, wariness))
 
     def _reprice(self, spots: Window) -> None:
         a, b = spots, self._unpriced or spots
@@ -68,7 +67,7 @@ class Planner:
     def solve(self, budget: int = UNLIMITED) -> None:
         if self._unpriced:
             danger = self.danger.cost
-            self.critic.set_costs(danger, self.limits, self.margin, dg.PENALTY_WEIGHT, self._unpriced)
+            self.critic.set_costs(danger, self.limits, self.margin, self._unpriced)
             self._unpriced = None
         if self.busy:
             self.busy = not self.critic.solve(budget)

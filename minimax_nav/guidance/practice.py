@@ -8,11 +8,11 @@ from minimax_nav.guidance.mission import Goal
 
 # The extra cost of ground where nothing has read clear. A short cut found early pays on every
 # later flight, so this starts low and grows.
-UNTRIED, GROW, MOST = 0.05, 0.08, 0.6
+UNTRIED, GROW, MOST = 0.0, 0.07, 0.6
 # Early flights keep a little to the left, then to the right, of the route. A zone that gusts
 # would carry some later flight into is then found while a change of route still pays.
 SIDES = (0, 1, -1, 1, -1)
-SWEEP = 1.0
+SWEEP = 1.3
 
 
 def _untried(repeats: int) -> float:

@@ -9,11 +9,12 @@ _PROBES = 24
 
 
 def way_in(keep_out: KeepOut, x: float, y: float) -> list[tuple[float, float]]:
-    """Waypoints from (x, y) to a free exemplar, the last of them; none if no cell is free."""
+    """Waypoints from (x, y) to a free exemplar, the last of them; none if there is no clear way."""
     ways = _exits(keep_out, x, y) if keep_out.grid.contains(x, y) else _entries(keep_out, x, y)
     best, fewest = [], np.inf
     for way in ways:
-        # A blocked cell may hold a thin zone, with the nearest free cell on its far side.
+        if _crosses_a_zone(keep_out, np.array([(x, y), *way])):
+            continue
         probes = np.linspace((x, y), way[0], _PROBES).tolist()
         covered = sum(keep_out.covers(px, py) for px, py in probes)
         if covered < fewest:
@@ -21,6 +22,17 @@ def way_in(keep_out: KeepOut, x: float, y: float) -> list[tuple[float, float]]:
         if covered == 0:
             break
     return best
+
+
+def _crosses_a_zone(keep_out: KeepOut, track: np.ndarray) -> bool:
+    """A blocked cell may hold a thin zone, with the nearest free cell on its far side."""
+    if keep_out.entered is None:
+        return False
+    start, onward = track[0], track[1] - track[0]
+    # The start may lie on an outline, and from inside a zone any way out will do.
+    setting_off = np.array([start + 1e-6 * onward, start + 2e-6 * onward, *track[1:]])
+    inside, *beyond = keep_out.entered(setting_off)
+    return any(beyond) and not (inside and keep_out.entered(np.array([start, start]))[0])
 
 
 def _exits(keep_out: KeepOut, x: float, y: float) -> list[list[tuple[float, float]]]:

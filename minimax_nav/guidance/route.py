@@ -81,7 +81,10 @@ def _line_cost(ground: Ground, ax: float, ay: float, bx: float, by: float, ceili
         step = length / count
         for k in range(count):
             x, y = ax + ux * step * (k + 0.5), ay + uy * step * (k + 0.5)
-            total += step * terms[WEIGHT] * _at(graded, x / dx, y / dy)
+            worst = _at(graded, x / dx, y / dy)
+            for stray in (min(left, cell / 3), -min(right, cell / 3)):
+                worst = max(worst, _at(graded, (x - uy * stray) / dx, (y + ux * stray) / dy))
+            total += step * terms[WEIGHT] * worst
 
     if len(nearest):  # step no further than the room there is, so that nothing can be skipped
         along, room = 0.0, zone_room(nearest, dx, dy, ax, ay)

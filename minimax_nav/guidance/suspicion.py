@@ -17,13 +17,12 @@ DISCS, BARS = 144, 112
 BAR_SHARE = 0.12  # of the weight, before any evidence
 STEADY_MISS = 0.1  # a steady zone can read clear in a spot that it only partly covers
 FLICKER_MISS = 0.6
-FLICKER_SHARE = 0.25
+FLICKER_SHARE = 0.6
 APPEARED = 1e-3  # the chance that a zone is newer than every clear reading inside it
-EXPLAINED = 3.0  # the gain for each patch of detections covered
+EXPLAINED = 6.0  # the gain for each patch of detections covered
 FAINT = 0.1
-CUBE = 0.0
-OUT, EDGE = 0.7, 0.35
-R0, R1, HL = 0.6, 1.1, 2.5
+OUT, EDGE = 0.7, 0.25
+R0, R1, HL = 0.6, 1.2, 2.5
 _PATCH = 4  # spots a side
 _MARK = 1 << 16  # clear readings and patches are summed in one integer
 _CLEARS_A_SPOT = 3
@@ -60,11 +59,12 @@ _PRIOR, _FIRST, _ROWS = _shapes()
 REACH = int(np.abs(_ROWS).max())
 
 
-def likelihoods(flicker: float = FLICKER_SHARE) -> np.ndarray:
+def likelihoods(flicker: bool) -> np.ndarray:
     """A shape's weight factor by the clear readings in it (row 0), and by patches (row 1)."""
     n = np.arange(_MOST, dtype=float)
-    missed = (1 - flicker) * STEADY_MISS**n + flicker * FLICKER_MISS**n + APPEARED
-    return np.array([missed, EXPLAINED ** np.minimum(n, 5), n * 0 + FAINT, n * 0 + CUBE])
+    share = FLICKER_SHARE if flicker else 0.0
+    missed = (1 - share) * STEADY_MISS**n + share * FLICKER_MISS**n + APPEARED
+    return np.array([missed, EXPLAINED ** np.minimum(n, 5), n * 0 + FAINT])
 
 
 @kernel()
@@ -113,7 +113,6 @@ def _presume(
         for j in range(j0, j1):
             risk[i, j] = active[i, j]
     sums, anchors = _tally(active, clears)
-    cube = np.float32(factors[3, 0])
     weight, faint = np.empty(len(prior)), np.float32(factors[2, 0])
     paint = np.zeros((i1 - i0 + 1, j1 - j0), np.float32)  # differences along x
     level = np.empty(j1 - j0, np.float32)
@@ -160,7 +159,7 @@ def _presume(
             if i < east:
                 out = risk[i0 + i, j0 + south : j0 + north]
                 for j in range(north - south):
-                    out[j] = max(out[j], penalty * running[j] * (faint + (1 - faint) * running[j] * (1 - cube + cube * running[j])))
+                    out[j] = max(out[j], penalty * running[j] * (faint + (1 - faint) * running[j]))
 
 
 def presume(

@@ -7,9 +7,10 @@ Point = tuple[float, float]
 
 # Distances are in scales: half a zone's radius, or one cell of the default grid.
 BACK = 0.9  # from a lone detection
-FURTHER = 1.5  # more for each earlier one nearby: the zone flickers, or is a wall or a trap
+FURTHER = 1.0  # more for each earlier one nearby: the zone flickers, or is a wall or a trap
 NEARBY = 4.0
 MOSTB = 3
+_SAME_PLACE = 0.7
 _SPACING = 0.45
 _TRIES = 3  # a trail that keeps running out may itself begin inside a zone
 
@@ -29,17 +30,20 @@ class Trail:
     def clear(self) -> None:
         self._points.clear()
 
-    def way_back(self, detection: Point, ahead: list[Point]) -> list[Point]:
+    def meet(self, detection: Point) -> int:
+        """Note a detection. Returns at how many places, this one included, its zone was met."""
+        gaps = [math.dist(detection, earlier) / self._scale for earlier in self._detections]
+        if min(gaps, default=math.inf) > _SAME_PLACE:
+            self._detections.append(detection)
+        return 1 + min(sum(_SAME_PLACE < gap < NEARBY for gap in gaps), MOSTB)
+
+    def way_back(self, detection: Point, places: int, ahead: list[Point]) -> list[Point]:
         """Waypoints out of a zone met here; none if it is as well to press on.
 
         `ahead` is what is left of an earlier way back, which this one extends.
         """
         scale, points = self._scale, self._points
-        gaps = [math.dist(detection, earlier) for earlier in self._detections]
-        if not gaps or min(gaps) > 0.7 * scale:
-            self._detections.append(detection)
-        nearby = sum(0.7 * scale < gap < NEARBY * scale for gap in gaps)
-        distance = (BACK + FURTHER * min(nearby, MOSTB)) * scale
+        distance = (BACK + FURTHER * (places - 1)) * scale
         way = list(ahead)
         reached = math.dist(way[-1], detection) if way else 0.0
         while points and reached < distance:

@@ -10,7 +10,7 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from minimax_nav.errors import InputError
-from minimax_nav.settings import Setting, _convert, describe, overridden, parse
+from minimax_nav.settings import Setting, convert, describe, overridden, parse
 
 T = TypeVar("T")
 
@@ -88,7 +88,7 @@ class Parameters:
 
 def _check(entry: Setting, value: Any) -> None:
     if value not in (None, ""):
-        _convert(entry.kind, _plain(value), entry.rule, f"parameter {entry.name}")
+        convert(entry.kind, _plain(value), entry.rule, f"parameter {entry.name}")
 
 
 def _plain(value: Any) -> Any:

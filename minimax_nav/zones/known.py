@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from operator import or_
 from pathlib import Path
@@ -56,7 +56,7 @@ class KnownZones:
         layers = [mask.keep_out(grid, margin) for mask in self.masks.values()]
         if self.shapes.zones:
             layers.append(self.shapes.keep_out(grid, margin))
-        return reduce(or_, layers)
+        return replace(reduce(or_, layers), entered=self.entered)
 
     def at(self, x: float, y: float, margin: float) -> str | None:
         """The name of a hard limit that the point is inside, or nearer to than `margin`."""

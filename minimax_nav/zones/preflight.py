@@ -85,17 +85,6 @@ class Preflight:
 
     def _plan_on(self, mission: Mission) -> Plan | None:
         try:
-            plan = Navigator(mission, self.memory, epoch=self.epoch).plan(*self.start)
+            return Navigator(mission, self.memory, epoch=self.epoch).plan(*self.start)
         except GoalError:
             return None
-        return None if self._crosses_a_zone(mission, plan.route) else plan
-
-    def _crosses_a_zone(self, mission: Mission, route: np.ndarray) -> bool:
-        """The only way out of a start's blocked cell may lie across the zone that blocks it."""
-        zones, grid = mission.zones, mission.exemplars
-        free = grid.contains(*self.start) and not mission.keep_out.blocked[grid.cell(*self.start)]
-        if free or not zones or zones.at(*self.start, 0.0):
-            return False
-        inner = route.copy()  # either end may lie on an outline
-        inner[[0, -1]] += 1e-6 * (route[[1, -2]] - route[[0, -1]])
-        return bool(zones.entered(inner).any())
