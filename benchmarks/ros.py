@@ -229,18 +229,30 @@ def latency(bench: Bench) -> Iterator[Row]:
         yield Row(f"{work}, with every view subscribed", watched, "s", "echo node", usual)
 
 
-def start_up(bench: Bench, repeats: int = 5) -> Iterator[Row]:
-    """Ours includes DDS discovery, which the bare process does not do."""
-    script, ours, bare = bench.script("bare.py", BARE), [], []
-    for _ in range(repeats):
+def _start_once(bench: Bench) -> tuple[tuple[float, float], tuple[float, float]]:
+    """Seconds and megabytes: of the node, and of the bare process."""
+    script = bench.script("bare.py", BARE)
+    for _ in ("filling the cache", "measured"):
         start = time.perf_counter()
         with bench.process(script) as process:
             assert process.stdout and process.stdout.readline() == b"2.0\n"
-            bare.append((time.perf_counter() - start, _peak_megabytes(process.pid)))
-        with bench.navigator() as peer:
-            bench.until(lambda: peer.headings, lambda: peer.send(0, 200, 200, 0.0))
-            ours.append((peer.headings[0][0] - peer.started, _peak_megabytes(peer.process.pid)))
-    (seconds, size), (bare_seconds, bare_size) = np.median(ours, 0), np.median(bare, 0)
+            bare = time.perf_counter() - start, _peak_megabytes(process.pid)
+    with bench.navigator() as peer:
+        bench.until(lambda: peer.headings, lambda: peer.send(0, 200, 200, 0.0))
+        return (peer.headings[0][0] - peer.started, _peak_megabytes(peer.process.pid)), bare
+
+
+def start_up(repeats: int = 5) -> Iterator[Row]:
+    """Ours includes DDS discovery, which the bare process does not do.
+
+    Each start has a new domain: where a node has just left, Fast DDS can take seconds more to
+    match any newcomer, an echo node included.
+    """
+    starts = []
+    for _ in range(repeats):
+        with ExitStack() as stack:
+            starts.append(_start_once(Bench(stack)))
+    (seconds, size), (bare_seconds, bare_size) = np.median(starts, 0)
     peer_name = "rclpy and one cached kernel"
     yield Row("Start to first heading, warm cache", seconds, "s", peer_name, bare_seconds, 1 / 1.5)
     yield Row("Peak memory of the node", size, "MB", peer_name, bare_size, 1 / 1.3)
@@ -306,5 +318,6 @@ def run() -> Iterator[Row]:
         return
     with ExitStack() as stack:
         bench = Bench(stack)
-        for measure in (latency, start_up, cpu_share, setpoint_gap):
+        for measure in (latency, cpu_share, setpoint_gap):
             yield from measure(bench)
+    yield from start_up()
