@@ -11,8 +11,8 @@ from minimax_nav.jit import kernel
 PENALTY_WEIGHT = 30.0  # seconds of detour worth one second under a penalty of 1
 # A flight sets off bolder than that about what is only presumed: if the short cut is clear, every
 # later flight gains. Once it has met a zone, it stops experimenting.
-BOLD, WARY = 14.0, 40.0
-ESC = 1.0
+BOLD, WARY = 17.0, 30.0
+ESC = 1.5
 WARY_UNTRIED = 1.2
 _NEAR = np.array([1.0, 0.8, 0.45, 0.15], np.float32)  # how far a clear reading vouches, by spots
 

@@ -23,6 +23,7 @@ PARTS = ("suspicion", "flicker", "retreat", "border", "practice", "any_angle", "
 BUDGET = 150_000  # cells that the critic settles in one step
 SURPRISE = 0.1  # a new penalty this large is backed out of, if the route did not count on it
 COUNTED = 0.3
+AMIN = 0.25
 
 
 class FlightLearner:
@@ -116,7 +117,7 @@ class FlightLearner:
         self._evidence.changed.clear()
         self._evidence.detection = None
         self._adopt_motion()
-        aside = min(self._outcomes.usual_stray, 0.35 * self._scale) if practised else 0.0
+        aside = min(max(self._outcomes.usual_stray, AMIN * self._scale), 0.35 * self._scale) if practised else 0.0
         self._actor.aside = self._practice.side * aside
 
     def _adopt_motion(self) -> None:

@@ -48,7 +48,23 @@ def zone_room(nearest: np.ndarray, dx: float, dy: float, x: float, y: float) -> 
     for a in range(max(i - 1, 0), min(i + 2, nx)):
         for b in range(max(j - 1, 0), min(j + 2, ny)):
             least = min(least, _box_distance(x, y, nearest[a, b, 0], nearest[a, b, 1], dx, dy))
+    for k in range(2, nearest.shape[2]):  # long cells: one exemplar cannot speak for both ends
+        for step in (-1, 0, 1):
+            if dx > dy and 0 <= i + step < nx:
+                least = min(least, _box_distance(x, y, i + step, nearest[i + step, j, k], dx, dy))
+            elif dx < dy and 0 <= j + step < ny:
+                least = min(least, _box_distance(x, y, nearest[i, j + step, k], j + step, dx, dy))
     return math.sqrt(least)
+
+
+def _in_line(blocked: np.ndarray, axis: int) -> list[np.ndarray]:
+    """For each cell, the index of the nearest blocked one before it along `axis`, and after it."""
+    index = np.expand_dims(np.arange(blocked.shape[axis], dtype=np.int16), 1 - axis)
+    before, after = (np.where(blocked, index, np.int16(none)) for none in (_NONE, -_NONE))
+    return [
+        np.maximum.accumulate(before, axis),
+        np.flip(np.minimum.accumulate(np.flip(after, axis), axis), axis),
+    ]
 
 
 @kernel(inline="always")
@@ -73,6 +89,8 @@ class Limits:
             self.nearest[blocked], self.room[blocked] = np.argwhere(blocked), 0
             _spread_nearest(self.nearest, self.room, grid.dx, grid.dy)
             np.sqrt(self.room, out=self.room)
+            if not 0.8 < grid.dx / grid.dy < 1.25:
+                self.nearest = np.dstack([self.nearest, *_in_line(blocked, int(grid.dx > grid.dy))])
         for axis, size in ((0, grid.dx), (1, grid.dy)):
             inward = (np.arange(grid.shape[axis], dtype=np.float32) + 0.5) * size
             to_edge = np.minimum(inward, inward[::-1])

@@ -40,47 +40,65 @@ class Clock:
 
 
 class PoseCheck:
-    """Refuses a position that the vehicle cannot have reached, until the next one confirms it."""
+    """Refuses a position that the vehicle's motion does not explain, until the next confirms it."""
 
     def __init__(self, mission: Mission) -> None:
         grid = mission.exemplars
         self._speed, self._sample_time = mission.speed, mission.sample_time
-        self._centre = (grid.x0 + grid.x1) / 2, (grid.y0 + grid.y1) / 2
+        self._longest = mission.max_pose_age
+        self._centre = complex(grid.x0 + grid.x1, grid.y0 + grid.y1) / 2
         self._furthest = max(10 * grid.diagonal, 10_000.0)
-        self._jitter = 0.25 * mission.speed * mission.sample_time  # what commands do not explain
+        self._jitter = 0.25 * mission.speed * mission.sample_time  # what nothing explains
         self.restart()
 
     def restart(self) -> None:
-        self.position: tuple[float, float] | None = None  # the last one accepted
-        self.joined = False  # whether the vehicle flew there from the one before
-        self._suspect: tuple[float, float] | None = None
+        self.position: complex | None = None  # the last one accepted
+        self.joined = False  # whether the vehicle was seen to fly there from the one before
+        self._velocity: complex | None = None
+        self._suspect: complex | None = None
         self._unmoved = 0.0
 
-    def check(self, x: float, y: float, seconds: float, commanded: float) -> Fault | None:
-        """`commanded` is the speed that the vehicle was told to fly for those `seconds`."""
-        here = (x, y)
+    def check(self, here: complex, seconds: float, commanded: complex) -> Fault | None:
+        """`commanded` is the velocity that the vehicle was told to fly for those `seconds`."""
         seconds = seconds or self._sample_time
         self._unmoved += seconds
-        if not math.dist(here, self._centre) <= self._furthest:
-            return Hold.BAD_POSE, f"({x:g}, {y:g}) is not a position near the area"
-        self.joined = self.position is not None
-        if self.position is not None:
-            moved = math.dist(here, self.position)
-            if moved == 0:  # a slow position source may be repeated at a faster rate
-                self._unmoved, self._suspect = min(self._unmoved, self._sample_time - seconds), None
-                self._unmoved = max(self._unmoved, 0.0)
-                return None
-            gate = 1.4 * self._speed * self._unmoved + 5 * self._jitter
-            unexplained = abs(moved - commanded * self._unmoved)
-            if moved > gate and self._suspect and math.dist(here, self._suspect) <= gate:
-                self.joined = False
-            else:
-                self._jitter += 0.1 * (min(unexplained, 1.5 * gate) - self._jitter)
-                if moved > gate:
-                    self._suspect = here
-                    return Hold.POSITION_JUMP, f"{moved:.3g} m in {self._unmoved:.3g} s"
+        offset = here - self._centre
+        if not math.hypot(offset.real, offset.imag) <= self._furthest:
+            return Hold.BAD_POSE, f"({here.real:g}, {here.imag:g}) is not a position near the area"
+        self.joined = self.position is not None and seconds <= self._longest
+        if here == self.position:  # a slow position source may be repeated at a faster rate
+            self._unmoved = max(min(self._unmoved, self._sample_time - seconds), 0.0)
+            self._suspect = None
+            return None
+        if self.position is not None and (fault := self._jump(here, here - self.position, commanded)):
+            return fault
+        known = self.joined and self.position is not None
+        self._velocity = (here - (self.position or 0)) / self._unmoved if known else None
         self.position, self._suspect, self._unmoved = here, None, 0.0
         return None
+
+    def _jump(self, here: complex, moved: complex, commanded: complex) -> Fault | None:
+        seconds, suspect, noise = self._unmoved, self._suspect, 5 * self._jitter
+        stride, before = self._speed * seconds, self._velocity
+        if before is None:
+            surprise = unexplained = max(abs(moved) - stride, 0.0)
+            gate = 0.5 * stride + noise
+        else:  # it may carry on, obey the command, or do anything between
+            surprise = abs(moved - before * seconds)
+            unexplained = min(surprise, abs(moved - commanded * seconds))
+            gate = 0.5 * stride + abs(commanded - before) * seconds + noise
+        in_reach = abs(moved) < 1.3 * stride and surprise < 1.8 * stride + noise
+        if surprise <= gate or in_reach:
+            self._jitter += 0.1 * (min(unexplained, gate) - self._jitter)
+            self.joined &= suspect is None
+            return None
+        if suspect is not None:
+            if abs(here - suspect) <= max(stride, abs(before or 0) * seconds) + noise:
+                self.joined = False
+                return None
+            self._jitter += 0.1 * min(unexplained, 2 * gate)  # neither agrees: the source is noisy
+        self._suspect = here
+        return Hold.POSITION_JUMP, f"{surprise:.3g} m from where the vehicle should be"
 
 
 class ProgressCheck:

@@ -1,5 +1,6 @@
 """The navigator: a position and a penalty in, a heading out."""
 
+import cmath
 import math
 from collections.abc import Iterable
 
@@ -57,27 +58,26 @@ class Navigator:
     def step(self, time: float, x: float, y: float, penalty: float | None) -> Command:
         """The command for a vehicle at (x, y). Penalty: 0 clear, 1 detected, None no reading."""
         x, y, penalty = float(x), float(y), reading(penalty)
-        last, clock, before = self._last, self._clock, self._poses.position
+        last, clock, poses, evidence = self._last, self._clock, self._poses, self._evidence
+        steering = last.speed > 0 and self.engaged
+        repeated, self._answered = self._answered == (time, x, y, penalty), (time, x, y, penalty)
+        if repeated and steering and not evidence.changed:
+            return last
+
+        before, here = poses.position, complex(x, y)
         seconds = clock.tick(float(time))
-        elapsed = seconds or (clock.gap if before else 0.0)
+        elapsed = seconds or (0.0 if before is None else clock.gap)
         self._unread = self._unread + elapsed if penalty is None else 0.0
-        fault = self._poses.check(x, y, elapsed, last.speed)
-        if fault:
+        if fault := poses.check(here, elapsed, cmath.rect(last.speed, last.heading)):
             return self._refuse(fault)
 
-        self._evidence.forget(clock.now)
+        evidence.forget(clock.now)
         if penalty is not None:
-            self._evidence.record(clock.now, x, y, penalty)
-        joined = self._poses.joined
-        repeated, self._answered = self._answered == (time, x, y), (time, x, y)
-        if repeated and last.speed and self.engaged and not self._evidence.changed:
-            return last
-        sample = Sample(
-            clock.now, x, y, penalty, seconds if joined and last.speed and self.engaged else 0.0
-        )
+            evidence.record(clock.now, x, y, penalty)
 
-        if self._arrived or self._reached(before if joined and seconds else None, x, y):
-            self._last = self._arrive(sample, confirmed=joined)
+        sample = Sample(clock.now, x, y, penalty, seconds if steering and poses.joined else 0.0)
+        if self._arrived or self._reached(before if poses.joined else None, here):
+            self._last = self._arrive(sample, confirmed=poses.joined)
             return self._last
         command = self._learner.act(sample)
         if self._progress.stalled(clock.now, sample.steered, self._learner.headway):
@@ -89,7 +89,7 @@ class Navigator:
     def sense(self, x: float, y: float, penalty: float | None) -> None:
         """Learn a reading that belongs to an earlier position, which `step` accepted."""
         penalty = reading(penalty)
-        if penalty is not None:
+        if penalty is not None and math.isfinite(x + y):
             self._unread = 0.0
             self._evidence.record(self._clock.now, x, y, penalty)
 
@@ -120,7 +120,7 @@ class Navigator:
 
     def plan(self, x: float, y: float) -> Plan:
         """The route from a position on what is known now. It does not disturb a flight."""
-        fault = PoseCheck(self.mission).check(x, y, 0.0, 0.0)
+        fault = PoseCheck(self.mission).check(complex(x, y), 0.0, 0j)
         if fault:
             raise InputError(f"the start {fault[1]}")
         self._check_goal(self.goal)
@@ -135,8 +135,8 @@ class Navigator:
     def route(self) -> np.ndarray:
         """The waypoints of the route being flown, from the vehicle on."""
         route = self._learner.route()
-        if len(route) and self._poses.position:
-            route[0] = self._poses.position
+        if len(route) and (here := self._poses.position) is not None:
+            route[0] = here.real, here.imag
         return route
 
     def cost_to_go(self) -> np.ndarray:
@@ -191,7 +191,7 @@ class Navigator:
 
     def _set_off(self, wait: bool) -> None:
         self._arrived = self._arrival_confirmed = False
-        self._answered: tuple[float, ...] = ()  # the last sample, while its answer still holds
+        self._answered: tuple[object, ...] = ()  # the last sample, while its answer still holds
         self._progress.restart()
         self._evidence.forget(self._clock.now)
         self._learner.start_flight(wait)
@@ -206,18 +206,12 @@ class Navigator:
         if not len(self._limits.goal_cells(goal.x, goal.y, goal.radius)[0]):
             raise GoalError(f"{place} is in a cell that a known zone overlaps; `minimax-nav plan` says which grid would do")
 
-    def _reached(self, before: tuple[float, float] | None, x: float, y: float) -> bool:
-        goal = self.goal
-        east, north = goal.x - x, goal.y - y
-        gap = math.hypot(east, north)
-        if gap <= goal.radius or before is None:
-            return gap <= goal.radius
-        back_x, back_y = before[0] - x, before[1] - y
-        stride = math.hypot(back_x, back_y)
-        if stride <= goal.radius:  # it has at most grazed the goal, and will come in properly
-            return False
-        share = min(max((east * back_x + north * back_y) / stride**2, 0.0), 1.0)
-        return math.hypot(east - share * back_x, north - share * back_y) <= goal.radius
+    def _reached(self, before: complex | None, here: complex) -> bool:
+        radius, gap = self.goal.radius, complex(self.goal.x, self.goal.y) - here
+        # After a stride shorter than this it has at most grazed the goal, and will come in properly.
+        if before is not None and abs(back := before - here) > radius:
+            gap -= back * min(max((gap / back).real, 0.0), 1.0)
+        return abs(gap) <= radius
 
     def _arrive(self, sample: Sample, confirmed: bool) -> Command:
         if not self._arrived:

@@ -91,8 +91,7 @@ class Planner:
         if self.busy and not critic.is_settled(*grid.cell(x, y)):
             return None
         route = terms.trace(
-            critic.values,
-            critic.actions,
+            *critic.tables,
             critic.pad,
             critic.settled_below if self.busy else math.inf,
             critic.unit * self.speed,

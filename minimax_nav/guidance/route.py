@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from minimax_nav.guidance.critic import caution_cost
-from minimax_nav.guidance.grid import COMPASS
+from minimax_nav.guidance.pricing import caution_cost
+from minimax_nav.guidance.sweep import best_action
 from minimax_nav.guidance.limits import edge_room, zone_room
 from minimax_nav.jit import kernel
 
@@ -13,7 +13,6 @@ from minimax_nav.jit import kernel
 MARGIN, WEIGHT, GOAL_X, GOAL_Y, GOAL_RADIUS, NUDGE, LEFT = range(7)
 RIGHT = LEFT + 8
 TERMS = RIGHT + 8
-_MOVES = np.array(COMPASS)
 _CLOSEST = 0.2  # of a cell: no shortcut passes nearer to a blocked one
 
 Ground = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]
@@ -149,12 +148,15 @@ def _nudge(ground: Ground, points: np.ndarray, count: int, size: float) -> None:
 
 
 @kernel(
-    "f8[:, ::1](f8[:, ::1], i1[:, ::1], i8, f8, f8, f8, f8, f8, f8,"
+    "f8[:, ::1](f8[::1], f4[::1], i8[::1], f8[::1], i8[:, ::1], i8, f8, f8, f8, f8, f8, f8,"
     " f4[:, ::1], f4[:, ::1], i2[:, :, ::1], f8[::1], f8[::1])"
 )
 def trace(
     values: np.ndarray,
-    actions: np.ndarray,
+    costs: np.ndarray,
+    steps: np.ndarray,
+    lengths: np.ndarray,
+    drift: np.ndarray,
     pad: int,
     settled: float,
     unit: float,
@@ -174,30 +176,33 @@ def trace(
     metres, which breaks a tie between two routes in favour of the one being flown.
     """
     ground = (danger, graded, nearest, frame, terms)
-    dx, dy = frame[0], frame[1]
+    tables, row, dx, dy = (values, costs, steps, lengths, drift), steps[0], frame[0], frame[1]
     i0, j0 = min(int(x / dx), graded.shape[0] - 1), min(int(y / dy), graded.shape[1] - 1)
     best, i, j = math.inf, i0, j0
     for a in range(i0 - 1, i0 + 2):
         for b in range(j0 - 1, j0 + 2):
-            if values[a + pad, b + pad] < settled:
+            if values[(a + pad) * row + b + pad] < settled:
                 east, north = (a + 0.5) * dx - x, (b + 0.5) * dy - y
-                cost = values[a + pad, b + pad] * unit
+                cost = values[(a + pad) * row + b + pad] * unit
                 cost += _line_cost(ground, x, y, x + east, y + north, best - cost)
                 cost -= (east * keep_x + north * keep_y) / (math.hypot(east, north) + 0.5 * dx)
                 if cost < best:
                     best, i, j = cost, a, b
-    if not values[i + pad, j + pad] < settled:
+    first = (i + pad) * row + j + pad
+    if not values[first] < settled:
         return np.empty((0, 2))
 
-    count, a, b = 3, i + pad, j + pad
-    while actions[a, b] >= 0:
-        count, a, b = count + 1, a + _MOVES[actions[a, b], 0], b + _MOVES[actions[a, b], 1]
-    points, spent = np.empty((count, 2)), np.empty(count)
+    count, cell = 3, first
+    while values[cell] > 0:
+        action = best_action(tables, cell)
+        if action < 0:
+            return np.empty((0, 2))
+        count, cell = count + 1, cell + steps[action]
+    points, spent, cell = np.empty((count, 2)), np.empty(count), first
     points[0, 0], points[0, 1] = x, y
     for k in range(1, count - 1):
-        points[k, 0], points[k, 1] = (i + 0.5) * dx, (j + 0.5) * dy
-        action = actions[i + pad, j + pad]
-        i, j = i + _MOVES[action, 0], j + _MOVES[action, 1]
+        points[k, 0], points[k, 1] = (cell // row - pad + 0.5) * dx, (cell % row - pad + 0.5) * dy
+        cell += steps[best_action(tables, cell)]
     gx, gy, ex, ey = terms[GOAL_X], terms[GOAL_Y], points[count - 2, 0], points[count - 2, 1]
     points[count - 1, 0], points[count - 1, 1] = gx, gy
     # Only a leg into the goal's own cell, or to its centre from behind a wall, can be refused.

@@ -7,7 +7,7 @@ Point = tuple[float, float]
 
 # Distances are in scales: half a zone's radius, or one cell of the default grid.
 BACK = 0.9  # from a lone detection
-FURTHER = 1.0  # more for each earlier one nearby: the zone flickers, or is a wall or a trap
+FURTHER = 0.0  # more for each earlier one nearby: the zone flickers, or is a wall or a trap
 NEARBY = 4.0
 MOSTB = 3
 _SAME_PLACE = 0.7
