@@ -57,6 +57,17 @@ sys.stdin.read()
 """
 
 
+@contextmanager
+def _process(*words: object) -> Iterator["subprocess.Popen[bytes]"]:
+    pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    command = [sys.executable, *map(str, words)]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL, **pipes) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+
+
 class Bench:
     """A client node, and the processes that it measures."""
 
@@ -76,16 +87,6 @@ class Bench:
         stack.callback(self.executor.shutdown)
         self._names = (f"v{number}" for number in count())
 
-    @contextmanager
-    def process(self, *words: object) -> Iterator["subprocess.Popen[bytes]"]:
-        pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        command = [sys.executable, *map(str, words)]
-        with subprocess.Popen(command, stderr=subprocess.DEVNULL, **pipes) as process:
-            try:
-                yield process
-            finally:
-                process.terminate()
-
     def script(self, name: str, text: str) -> Path:
         (self.folder / name).write_text(text)
         return self.folder / name
@@ -95,7 +96,7 @@ class Bench:
         peer = Peer(self, next(self._names))
         values = [word for pair in parameters.items() for word in ("-p", "{}:={}".format(*pair))]
         peer.started = time.perf_counter()
-        with self.process(*words, "--ros-args", "-r", f"__ns:=/{peer.name}", *values) as process:
+        with _process(*words, "--ros-args", "-r", f"__ns:=/{peer.name}", *values) as process:
             peer.process = psutil.Process(process.pid)
             yield peer
 
@@ -229,29 +230,30 @@ def latency(bench: Bench) -> Iterator[Row]:
         yield Row(f"{work}, with every view subscribed", watched, "s", "echo node", usual)
 
 
-def _start_once(bench: Bench) -> tuple[tuple[float, float], tuple[float, float]]:
-    """Seconds and megabytes: of the node, and of the bare process."""
-    script = bench.script("bare.py", BARE)
-    for _ in ("filling the cache", "measured"):
-        start = time.perf_counter()
-        with bench.process(script) as process:
-            assert process.stdout and process.stdout.readline() == b"2.0\n"
-            bare = time.perf_counter() - start, _peak_megabytes(process.pid)
-    with bench.navigator() as peer:
+def _bare_start() -> tuple[float, float]:
+    with TemporaryDirectory() as folder:
+        script = Path(folder, "bare.py")
+        script.write_text(BARE)
+        for _ in ("filling the cache", "measured"):
+            start = time.perf_counter()
+            with _process(script) as process:
+                assert process.stdout and process.stdout.readline() == b"2.0\n"
+                figures = time.perf_counter() - start, _peak_megabytes(process.pid)
+    return figures
+
+
+def _node_start() -> tuple[float, float]:
+    """The vehicle's side starts with the node, in a new domain, and discovery is included.
+
+    Joining a participant that is already idle can take Fast DDS seconds more, for any node.
+    """
+    with ExitStack() as stack, (bench := Bench(stack)).navigator() as peer:
         bench.until(lambda: peer.headings, lambda: peer.send(0, 200, 200, 0.0))
-        return (peer.headings[0][0] - peer.started, _peak_megabytes(peer.process.pid)), bare
+        return peer.headings[0][0] - peer.started, _peak_megabytes(peer.process.pid)
 
 
 def start_up(repeats: int = 5) -> Iterator[Row]:
-    """Ours includes DDS discovery, which the bare process does not do.
-
-    Each start has a new domain: where a node has just left, Fast DDS can take seconds more to
-    match any newcomer, an echo node included.
-    """
-    starts = []
-    for _ in range(repeats):
-        with ExitStack() as stack:
-            starts.append(_start_once(Bench(stack)))
+    starts = [(_node_start(), _bare_start()) for _ in range(repeats)]
     (seconds, size), (bare_seconds, bare_size) = np.median(starts, 0)
     peer_name = "rclpy and one cached kernel"
     yield Row("Start to first heading, warm cache", seconds, "s", peer_name, bare_seconds, 1 / 1.5)

@@ -163,6 +163,7 @@ def _spin(build: Callable[[], "Node"], arguments: Sequence[str]) -> None:
         signal.alarm(TEARDOWN)
         executor.shutdown()
         rclpy.try_shutdown()
+        gc.unfreeze()  # or the node is never freed, and leaves its shared memory behind
 
 
 def run(build: Callable[[], "Node"], arguments: Sequence[str] | None = None) -> int:

@@ -1,5 +1,7 @@
 import subprocess
 import sys
+import time
+from contextlib import suppress
 
 import numpy as np
 import psutil
@@ -41,6 +43,9 @@ def test_the_nodes_do_not_outlive_a_killed_launcher():
         nodes = psutil.Process(command.pid).children()
         command.kill()
     assert len(nodes) == 2
-    for _ in range(10 * DEADLINE):
-        nodes = [n for n in psutil.wait_procs(nodes, 0.1)[1] if n.status() != psutil.STATUS_ZOMBIE]
-    assert not nodes
+    end = time.monotonic() + DEADLINE
+    for node in nodes:
+        with suppress(psutil.NoSuchProcess):
+            while node.status() != psutil.STATUS_ZOMBIE:
+                assert time.monotonic() < end, "a node is still running"
+                time.sleep(0.05)

@@ -1,7 +1,10 @@
+import re
 import shutil
 import signal
 import sys
+from pathlib import Path
 
+import psutil
 import pytest
 from geometry_msgs.msg import TwistStamped
 from lifecycle_msgs.msg import Transition
@@ -65,7 +68,11 @@ def test_a_signal_in_flight_stops_the_vehicle_saves_and_exits_cleanly(network, t
     vehicle.step(125, 525)
     vehicle.step(145, 525, 1.0)
     vehicle.until_moving()
+    files = (Path(file.path) for file in psutil.Process(node.popen.pid).open_files())
+    segments = [file for file in files if re.fullmatch(r"fast\w+_[0-9a-f]{16}_el", file.name)]
     assert node.stop(*signals) == 0
+    assert segments
+    assert not any(segment.exists() for segment in segments)
     assert "Traceback" not in node.output
     vehicle.until_stopped()
     network.until(lambda: vehicle.reports["reason"] == "shutdown")

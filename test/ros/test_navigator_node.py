@@ -155,7 +155,9 @@ def test_in_shadow_it_learns_zones_but_never_steers_and_resumes_from_the_new_pos
     network.until(lambda: vehicle.reports["engaged"] == "True")
     command = vehicle.step(125, 925)
     assert command.status == "flying"
-    assert command.heading == pytest.approx(math.atan2(-400, 800), abs=0.35)
+    routes = network.listen(Path, "route")
+    network.until(lambda: routes and routes[-1].poses and routes[-1].poses[0].pose.position.y > 900)
+    assert vehicle.fly()[1].status == "arrived"
 
 
 def test_poses_in_a_second_frame_are_ignored_by_name(vehicle):
