@@ -71,16 +71,15 @@ def _steer(
 
     scene = (route, vehicle, ghost, nearest, frame, terms, speed, interval, scatter)
     if aside:
-        wide = (route, vehicle, ghost, nearest, frame, terms, speed, interval, scatter + abs(aside))
-        if shortfall(wide, leg, x, y, look, 1.0, math.nan) <= 0:
+        if room > 2 * abs(aside) + scatter and shortfall(scene, leg, x, y, look, 1.0, math.nan, aside) <= 0:
             return wanted, 1.0, False, leg, along, left - aside
         east, north = pursue(route, leg, x, y, look, 0.0, wind_x, wind_y)
         wanted = wanted if going_round else math.atan2(north, east)
-    least = shortfall(scene, leg, x, y, look, 1.0, wanted if going_round else math.nan)
+    least = shortfall(scene, leg, x, y, look, 1.0, wanted if going_round else math.nan, 0.0)
     for share in _THROTTLES:
         if least > 0 and not vehicle[TURNS] and share * speed > 1.5 * (fastest - speed):
             near = max(share * stride, least_look)
-            if shortfall(scene, leg, x, y, near, share, math.nan) <= 0:
+            if shortfall(scene, leg, x, y, near, share, math.nan, 0.0) <= 0:
                 east, north = pursue(route, leg, x, y, near, 0.0, wind_x / share, wind_y / share)
                 return math.atan2(north, east), share, False, leg, along, left
     heading = wanted
@@ -88,7 +87,7 @@ def _steer(
         if least <= 0:
             break
         trial = wanted + (turn // 2) * (math.pi / 12) * (1 if turn % 2 else -1)
-        short = shortfall(scene, leg, x, y, look, 1.0, trial)
+        short = shortfall(scene, leg, x, y, look, 1.0, trial, 0.0)
         if short < least:
             least, heading = short, math.atan2(math.sin(trial), math.cos(trial))
     return heading, 1.0, math.cos(heading - wanted) < 0.5, leg, along, left

@@ -6,12 +6,13 @@ import numpy as np
 
 from minimax_nav.guidance import suspicion
 from minimax_nav.guidance.evidence import SPOTS_A_RADIUS, Evidence
+from minimax_nav.guidance.practice import Stance
 from minimax_nav.jit import kernel
 
 PENALTY_WEIGHT = 30.0  # seconds of detour worth one second under a penalty of 1
 # A flight sets off bolder than that about what is only presumed: if the short cut is clear, every
 # later flight gains. Once it has met a zone, it stops experimenting.
-BOLD, WARY = 17.0, 30.0
+WARY = 30.0
 ESC = 1.5
 WARY_UNTRIED = 1.2
 _NEAR = np.array([1.0, 0.8, 0.45, 0.15], np.float32)  # how far a clear reading vouches, by spots
@@ -82,10 +83,10 @@ class Danger:
         self._inland = np.outer(_inland(nx), _inland(ny)) * np.float32("border" not in without)
         self.everywhere = (0, nx, 0, ny)
 
-    def rebuild(self, untried: float) -> Window:
-        """Take in everything. `untried` is the extra cost of ground that has never read clear."""
+    def rebuild(self, stance: Stance) -> Window:
+        """Take in everything, for a flight that sets off in this stance."""
         evidence = self._evidence
-        self._untried_cost, self._wariness = untried, 0
+        self._stance, self._wariness = stance, 0
         _find_untried(self._untried, evidence.clears)
         if evidence.forgets:  # the detour round a forgotten zone gets no head start
             forgotten = np.argwhere((evidence.worst > 0) & (evidence.active == 0))
@@ -119,6 +120,9 @@ class Danger:
             self.risk[:] = evidence.active
 
     def _price(self, window: Window) -> Window:
-        weight, inland = (WARY * (1 + ESC * (self._wariness - 1)), WARY_UNTRIED) if self._wariness else (BOLD, 0.0)
-        _price(self.cost, self.risk, self._untried, self._inland, weight, self._untried_cost, inland, *window)
+        weight, untried, _ = self._stance
+        inland = WARY_UNTRIED if self._wariness else 0.0
+        if self._wariness:
+            weight = max(weight, WARY * (1 + ESC * (self._wariness - 1)))
+        _price(self.cost, self.risk, self._untried, self._inland, weight, untried, inland, *window)
         return window

@@ -15,7 +15,7 @@ from minimax_nav.guidance.limits import Limits
 from minimax_nav.guidance.mission import Goal, Mission
 from minimax_nav.guidance.motion import Motion
 from minimax_nav.guidance.planner import Planner
-from minimax_nav.guidance.practice import Practice
+from minimax_nav.guidance.practice import Practice, Stance, stance
 from minimax_nav.guidance.trail import Point, Trail
 
 # Parts that can be switched off, to measure what each one contributes.
@@ -23,7 +23,7 @@ PARTS = ("suspicion", "flicker", "retreat", "border", "practice", "any_angle", "
 BUDGET = 150_000  # cells that the critic settles in one step
 SURPRISE = 0.1  # a new penalty this large is backed out of, if the route did not count on it
 COUNTED = 0.3
-AMIN = 0.25
+AMIN = 0.15
 
 
 class FlightLearner:
@@ -54,8 +54,7 @@ class FlightLearner:
 
     def start_flight(self, wait: bool) -> None:
         self._new_flight()
-        self._practice.expect()
-        self._take_stock()
+        self._take_stock(self._practice.expected())
         self._trusted = self._motion.saved(), self._legs.outcomes.copy()
         if wait:
             self._planner.solve()
@@ -110,15 +109,15 @@ class FlightLearner:
         self._to_go = math.inf
         self._trail.clear()
 
-    def _take_stock(self) -> None:
+    def _take_stock(self, taken: Stance) -> None:
         """Derive everything from memory afresh."""
-        practised = "practice" not in self._without
-        self._planner.rebuild(self._practice.untried if practised else 0.0)
+        self._stance, taken = taken, stance() if "practice" in self._without else taken
+        self._planner.rebuild(taken)
         self._evidence.changed.clear()
         self._evidence.detection = None
         self._adopt_motion()
-        aside = min(max(self._outcomes.usual_stray, AMIN * self._scale), 0.35 * self._scale) if practised else 0.0
-        self._actor.aside = self._practice.side * aside
+        aside = min(max(self._outcomes.usual_stray, AMIN * self._scale), 0.35 * self._scale)
+        self._actor.aside = taken.side * aside
 
     def _adopt_motion(self) -> None:
         self._outcomes = self._legs.worst()
@@ -128,8 +127,8 @@ class FlightLearner:
         """The vehicle did not get here by following the last command."""
         if not self._begun:
             self._begun = True
-            if not self._practice.set_off(*here, self._goal):
-                self._take_stock()
+            if (taken := self._practice.set_off(*here, self._goal)) != self._stance:
+                self._take_stock(taken)
         elif self._course:
             self._promise.excuse = promise.INTERRUPTED
             if math.dist(here, self._here) > self._scale + 2 * self._actor.stride:
@@ -156,6 +155,7 @@ class FlightLearner:
         expected = max(risk.item(lattice.cell(*at)) for at in course.points_ahead(self._scale))
         wariness, way, self._actor.aside = 0, [], 0.0
         if penalty > SURPRISE and (self._retreating or expected < COUNTED * penalty):
+            self._practice.fail()
             wariness = self._trail.meet(detection)
             if "retreat" not in self._without:
                 ahead = course.ahead() if self._retreating else []
@@ -223,7 +223,7 @@ class FlightLearner:
     def plan(self, x: float, y: float) -> Plan | None:
         planner, motion = Planner(self._mission, self._evidence, self._without), self._motion
         planner.set_task(self._goal, self._planner.limits)
-        planner.rebuild(self._practice.untried_from(x, y, self._goal))
+        planner.rebuild(self._practice.stance_from(x, y, self._goal))
         outcomes, bound = self._legs.worst(), 0.0
         # An unknown vehicle flies wider than the route shown, and the bound covers that flight.
         for margin in (motion.margin,) if motion.known else (motion.margin, 0.0):

@@ -13,6 +13,7 @@ from minimax_nav.guidance.legs import Outcomes
 from minimax_nav.guidance.limits import Limits
 from minimax_nav.guidance.mission import Goal, Mission
 from minimax_nav.guidance.motion import ground_speed
+from minimax_nav.guidance.practice import Stance
 from minimax_nav.guidance.reentry import way_in
 from minimax_nav.guidance.trail import Point
 
@@ -53,8 +54,8 @@ class Planner:
         self.margin = self.terms[terms.MARGIN] = margin
         self._reprice(self.danger.everywhere)
 
-    def rebuild(self, untried: float) -> None:
-        self._reprice(self.danger.rebuild(untried))
+    def rebuild(self, stance: Stance) -> None:
+        self._reprice(self.danger.rebuild(stance))
 
     def update(self, spots: list[tuple[int, int]], wariness: int) -> None:
         self._reprice(self.danger.update(spots, wariness))

@@ -147,6 +147,35 @@ def _nudge(ground: Ground, points: np.ndarray, count: int, size: float) -> None:
                     best, points[k, 0], points[k, 1] = cost, x, y
 
 
+@kernel(_nrt=False)
+def _round_corners(ground: Ground, points: np.ndarray, count: int, room: int) -> int:
+    """Cut each corner where that is cheaper, within `room` points. Returns how many there are."""
+    for k in range(count - 2, 0, -1):
+        x, y = points[k, 0], points[k, 1]
+        size = min(math.hypot(points[k - 1, 0] - x, points[k - 1, 1] - y), math.hypot(points[k + 1, 0] - x, points[k + 1, 1] - y))
+        size = min(size / 3, 8 * ground[4][NUDGE])
+        if count == room or size == 0:
+            continue
+        ax, ay = _towards(x, y, points[k - 1, 0], points[k - 1, 1], size)
+        bx, by = _towards(x, y, points[k + 1, 0], points[k + 1, 1], size)
+        cost = _line_cost(ground, ax, ay, x, y, math.inf) + _line_cost(ground, x, y, bx, by, math.inf)
+        if _line_cost(ground, ax, ay, bx, by, cost * (1 + CHAMFER)) < math.inf:
+            for later in range(count, k + 1, -1):
+                points[later, 0], points[later, 1] = points[later - 1, 0], points[later - 1, 1]
+            points[k, 0], points[k, 1], points[k + 1, 0], points[k + 1, 1] = ax, ay, bx, by
+            count += 1
+    return count
+
+
+@kernel(inline="always")
+def _towards(x: float, y: float, to_x: float, to_y: float, length: float) -> tuple[float, float]:
+    share = length / math.hypot(to_x - x, to_y - y)
+    return x + share * (to_x - x), y + share * (to_y - y)
+
+
+CHAMFER = 0.1
+
+
 @kernel(
     "f8[:, ::1](f8[::1], f4[::1], i8[::1], f8[::1], i8[:, ::1], i8, f8, f8, f8, f8, f8, f8,"
     " f4[:, ::1], f4[:, ::1], i2[:, :, ::1], f8[::1], f8[::1])"
@@ -203,20 +232,23 @@ def trace(
     for k in range(1, count - 1):
         points[k, 0], points[k, 1] = (cell // row - pad + 0.5) * dx, (cell % row - pad + 0.5) * dy
         cell += steps[best_action(tables, cell)]
-    gx, gy, ex, ey = terms[GOAL_X], terms[GOAL_Y], points[count - 2, 0], points[count - 2, 1]
+    ex, ey, radius = points[count - 2, 0], points[count - 2, 1], terms[GOAL_RADIUS]
+    inset = min(0.35 * radius, terms[MARGIN], 0.5 * min(frame[2], frame[3]))  # for a goal on an edge
+    gx = min(max(terms[GOAL_X], inset), frame[2] - inset)
+    gy = min(max(terms[GOAL_Y], inset), frame[3] - inset)
     points[count - 1, 0], points[count - 1, 1] = gx, gy
-    # Only a leg into the goal's own cell, or to its centre from behind a wall, can be refused.
+    # The first leg may start, and the last may end, too near a blocked cell to be priced.
     head = 1 if best == math.inf else 0
-    hidden = _line_cost(ground, ex, ey, gx, gy, math.inf) == math.inf
-    tail = 1 if hidden else 0
+    tail = 1 if _line_cost(ground, ex, ey, gx, gy, math.inf) == math.inf else 0
     if terms[NUDGE] > 0:
-        inner, left = points[head:], count - head - tail
-        left = _straighten(ground, inner, spent, left)
-        for size in (2.0, 1.0, 0.5):
+        inner = points[head:]
+        left = _straighten(ground, inner, spent, count - head - tail)
+        for size in (2.0, 1.0):
             _nudge(ground, inner, left, size * terms[NUDGE])
-        count = head + _straighten(ground, inner, spent, left) + tail
-    if hidden and math.hypot(gx - ex, gy - ey) < 0.9 * terms[GOAL_RADIUS]:
-        count -= 1
-    else:
-        points[count - 1, 0], points[count - 1, 1] = gx, gy
+        left = _round_corners(ground, inner, left, len(inner) - tail)
+        _nudge(ground, inner, left, 0.6 * terms[NUDGE])
+        count = head + left + tail
+    if tail and math.hypot(terms[GOAL_X] - ex, terms[GOAL_Y] - ey) < 0.9 * radius:
+        return points[: count - 1].copy()  # the goal's centre is behind a wall, but this is in it
+    points[count - 1, 0], points[count - 1, 1] = gx, gy
     return points[:count].copy()

@@ -20,6 +20,7 @@ FLICKER_MISS = 0.6
 FLICKER_SHARE = 0.6
 APPEARED = 1e-3  # the chance that a zone is newer than every clear reading inside it
 EXPLAINED = 6.0  # the gain for each patch of detections covered
+CAP = 3
 FAINT = 0.1
 OUT, EDGE = 0.7, 0.25
 R0, R1, HL = 0.6, 1.2, 2.5
@@ -64,7 +65,7 @@ def likelihoods(flicker: bool) -> np.ndarray:
     n = np.arange(_MOST, dtype=float)
     share = FLICKER_SHARE if flicker else 0.0
     missed = (1 - share) * STEADY_MISS**n + share * FLICKER_MISS**n + APPEARED
-    return np.array([missed, EXPLAINED ** np.minimum(n, 5), n * 0 + FAINT])
+    return np.array([missed, EXPLAINED ** np.minimum(n, CAP), n * 0 + FAINT])
 
 
 @kernel()
