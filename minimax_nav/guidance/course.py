@@ -52,6 +52,7 @@ class Course:
         )
         self._row = self._table[0].tolist()
         self._last_leg = route[-2:].tolist()
+        self.end = route.item(-1, 0) + planner.corner[0], route.item(-1, 1) + planner.corner[1]
         self.length = self._table.item(-1, 0) + math.dist(*self._last_leg)
         # The vehicle may set off the wrong way: a U-turn, and the width of it to make up.
         drift = 1 / max(1 - math.hypot(*motion.wind), 0.1)
@@ -74,7 +75,7 @@ class Course:
     def ended(self, here: Point, slack: float) -> bool:
         """Whether the vehicle is within `slack` of the last waypoint, or has come abeam of it."""
         (ax, ay), (bx, by) = self._last_leg
-        east, north = here[0] - self._corner[0] - bx, here[1] - self._corner[1] - by
+        east, north = here[0] - self.end[0], here[1] - self.end[1]
         abeam = self.leg + 2 == len(self.route) and east * (bx - ax) + north * (by - ay) >= 0
         return abeam or math.hypot(east, north) <= slack
 

@@ -58,6 +58,8 @@ class FlightLearner:
         self._trusted = self._motion.saved(), self._legs.outcomes.copy()
         if wait:
             self._planner.solve()
+            if start := self._practice.last_start:
+                self._planner.prepare(start)
 
     def act(self, sample: Sample) -> Command:
         clock, x, y, penalty, steered = sample
@@ -147,6 +149,8 @@ class FlightLearner:
             self._promise.excuse = promise.REROUTED
         self._planner.update(evidence.changed, wariness)
         evidence.changed.clear()
+        if self._retreating and math.prod(self._mission.grid) <= BUDGET:
+            self._prepare_onward()
 
     def _meet_zone(self, here: Point, detection: Point, course: Course) -> int:
         """Back out, unless the route meant to cross. Returns how wary to be from now on."""
@@ -175,7 +179,11 @@ class FlightLearner:
             self._retreating, self._stale, self._course = False, True, None
             self._to_go = math.inf
         else:
-            self._planner.solve(BUDGET)
+            self._prepare_onward()
+
+    def _prepare_onward(self) -> None:
+        assert self._course is not None
+        self._planner.prepare(self._course.end, budget=BUDGET)
 
     def _replan(self, here: Point, steered: float) -> Course | None:
         """A route from here. The old one stands until the critic has caught up."""
@@ -183,7 +191,9 @@ class FlightLearner:
         if not 0.6 < (self._motion.margin + look) / (planner.margin + look) < 1.3:
             self._adopt_motion()
         keep = 0.3 * self._scale + self._motion.reach if steered else 0.0
-        route = planner.route(*here, (keep * math.cos(heading), keep * math.sin(heading)), BUDGET)
+        route = planner.take_prepared(*here, look)
+        if route is None:
+            route = planner.route(*here, (keep * math.cos(heading), keep * math.sin(heading)), BUDGET)
         self._hold = Hold.PLANNING, ""
         if route is None:
             self._to_go = math.inf

@@ -43,6 +43,8 @@ class Grid:
     def cell(self, x: float, y: float) -> tuple[int, int]:
         """The cell of a finite position; the nearest cell for one on or beyond an edge."""
         ix, iy = int((x - self.x0) / self.dx), int((y - self.y0) / self.dy)
+        if 0 <= ix < self.nx and 0 <= iy < self.ny:
+            return ix, iy
         return min(max(ix, 0), self.nx - 1), min(max(iy, 0), self.ny - 1)
 
     def cells(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -108,6 +108,15 @@ def _observe(
     return True
 
 
+@kernel("void(f8[:, ::1], f8[::1], f8, f8, f8, f8)", _nrt=False)
+def _restart(bank: np.ndarray, state: np.ndarray, east: float, north: float, x: float, y: float) -> None:
+    for k in range(len(bank)):
+        bank[k, VX] = bank[k, AIM_X] = east
+        bank[k, VY] = bank[k, AIM_Y] = north
+        bank[k, MOVED_X] = bank[k, MOVED_Y] = 0.0
+    state[_ELAPSED], state[_FROM_X], state[_FROM_Y], state[_TRACKING] = 0.0, x, y, 0.0
+
+
 class Motion:
     def __init__(self, speed: float, sample_time: float, scale: float) -> None:
         """`scale` is a length that matters to routes, in metres."""
@@ -124,8 +133,7 @@ class Motion:
     def restart(self, x: float, y: float, heading: float) -> None:
         """Begin to follow commands here, not knowing how the vehicle is moving."""
         east, north = math.cos(heading), math.sin(heading)
-        self.bank[:, VX:WIND_X] = east, north, east, north, 0.0, 0.0
-        self._state[_ELAPSED:] = 0.0, x / self._speed, y / self._speed, 0.0
+        _restart(self.bank, self._state, east, north, x / self._speed, y / self._speed)
 
     def observe(self, seconds: float, heading: float, throttle: float, x: float, y: float) -> None:
         east, north, speed = throttle * math.cos(heading), throttle * math.sin(heading), self._speed

@@ -34,6 +34,7 @@ class Planner:
         self.busy = True  # whether the critic has work left
         self._least_stray = evidence.spot_size
         self._unpriced: Window | None = None
+        self.prepared: np.ndarray | None = None  # a route from where the vehicle is expected
 
     def set_task(self, goal: Goal, limits: Limits) -> None:
         self.limits = limits
@@ -63,7 +64,7 @@ class Planner:
     def _reprice(self, spots: Window) -> None:
         a, b = spots, self._unpriced or spots
         self._unpriced = min(a[0], b[0]), max(a[1], b[1]), min(a[2], b[2]), max(a[3], b[3])
-        self.busy = True
+        self.busy, self.prepared = True, None
 
     def solve(self, budget: int = UNLIMITED) -> None:
         if self._unpriced:
@@ -76,6 +77,20 @@ class Planner:
     def local(self, points: list[Point]) -> np.ndarray:
         x0, y0 = self.corner
         return np.array([(x - x0, y - y0) for x, y in points])
+
+    def prepare(self, place: Point, budget: int = UNLIMITED) -> None:
+        """Work on a route from a place that the vehicle has yet to reach."""
+        if self.prepared is None:
+            self.prepared = self.route(*place, budget=budget)
+
+    def take_prepared(self, x: float, y: float, tolerance: float) -> np.ndarray | None:
+        """The prepared route, if it starts this near and no blocked cell can lie between."""
+        route, self.prepared, grid = self.prepared, None, self._grid
+        if route is None or len(route) == 0:
+            return None
+        start = route.item(0, 0) + grid.x0, route.item(0, 1) + grid.y0
+        walled = len(self.limits.nearest) and grid.cell(*start) != grid.cell(x, y)
+        return None if walled or math.dist(start, (x, y)) > tolerance else route
 
     def route(
         self, x: float, y: float, keep: Point = (0.0, 0.0), budget: int = UNLIMITED

@@ -36,6 +36,11 @@ class Practice:
         self.trip = np.zeros(6)
         self._failed = False
 
+    @property
+    def last_start(self) -> tuple[float, float] | None:
+        flights, _, x, y, *_ = self.trip.tolist()
+        return (x, y) if flights else None
+
     def expected(self) -> Stance:
         """For one more flight of the last trip."""
         return stance(*self.trip[:2].tolist())

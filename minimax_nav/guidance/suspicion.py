@@ -141,7 +141,7 @@ def _presume(
         west, east = i1 - i0, 0
         for k in range(len(prior)):
             share = np.float32(weight[k] / total)
-            if share < 1e-4:
+            if share < 3e-4:
                 continue
             for r in range(np.uint64(first[k]), np.uint64(first[k + 1])):
                 line = np.uint64(y + rows[r, 0] - j0)
