@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
+from inspect import ismodule
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -19,8 +20,9 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 def _fingerprint(function: Callable[..., Any]) -> str:
     """A digest of the kernels and constants that numba freezes into `function`."""
     digest = hashlib.sha256(Path(function.__code__.co_filename).read_bytes())
-    for name in function.__code__.co_names:
-        used: Any = function.__globals__.get(name)
+    names, scope = function.__code__.co_names, function.__globals__
+    scopes = [scope, *(vars(scope[name]) for name in names if ismodule(scope.get(name)))]
+    for used in (scope.get(name) for scope in scopes for name in names):
         if is_jitted(used):
             digest.update(_fingerprint(used.py_func).encode())
         elif isinstance(used, int | float | tuple | np.ndarray):

@@ -29,7 +29,7 @@ def _must_go_round(east: float, north: float, vehicle: np.ndarray, reach: float)
 
 @kernel(
     "Tuple((f8, f8, b1, i8, f8, f8))(f8[:, ::1], i8, f8, f8, f8[::1], f8[::1], i2[:, :, ::1],"
-    " f8[::1], f8[::1], f8, f8, f8, f8, f8, b1)",
+    " f8[::1], f8[::1], f8, f8, f8, f8, f8, f8, b1)",
     _nrt=False,
 )
 def _steer(
@@ -44,6 +44,7 @@ def _steer(
     terms: np.ndarray,
     speed: float,
     interval: float,
+    lead: float,
     least_look: float,
     scatter: float,
     aside: float,
@@ -52,7 +53,7 @@ def _steer(
     wind_x, wind_y = vehicle[WIND_X], vehicle[WIND_Y]
     fastest = speed * (1 + min(math.hypot(wind_x, wind_y), 1.0))
     stride = fastest * max(interval, 1.2 / vehicle[RATE] + 2 * vehicle[LAG])
-    look = max(stride, least_look)
+    look = max(fastest * max(interval, lead), least_look)
     room = abs(edge_room(frame[2], frame[3], x, y))
     room = min(room, zone_room(nearest, frame[0], frame[1], x, y))
     leg = leg_reached(route, leg, x, y, look, room)
@@ -78,7 +79,7 @@ def _steer(
     least = shortfall(scene, leg, x, y, look, 1.0, wanted if going_round else math.nan, 0.0)
     for share in _THROTTLES:
         if least > 0 and not vehicle[TURNS] and share * speed > 1.5 * (fastest - speed):
-            near = max(share * stride, least_look)
+            near = max(share * look, least_look)
             if shortfall(scene, leg, x, y, near, share, math.nan, 0.0) <= 0:
                 east, north = pursue(route, leg, x, y, near, 0.0, wind_x / share, wind_y / share)
                 return math.atan2(north, east), share, False, leg, along, left
@@ -126,6 +127,7 @@ class Actor:
                 planner.terms,
                 planner.speed,
                 steered or self._sample_time,
+                motion.lead,
                 self.least_look,
                 motion.scatter,
                 self.aside,

@@ -68,8 +68,8 @@ class Course:
         expected = (before + along - self.flown) * pace
         self.flown, self.action = before + along, int(action)
         self.age += seconds
-        this_leg = max(length - along, 0.0) * pace * self._slowness
-        self.seconds_left = max(self._setting_off - self.age, 0.0) + this_leg + beyond
+        self.seconds_left = max(length - max(along, 0.0), 0.0) * pace * self._slowness + beyond
+        self.setting_off = max(self._setting_off - self.age, 0.0)
         return expected
 
     def ended(self, here: Point, slack: float) -> bool:

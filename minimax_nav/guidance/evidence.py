@@ -32,7 +32,7 @@ class Evidence:
         self.forgets = mission.forget_after is not None
         self.revision = 0
         self._lifetime = mission.forget_after or math.inf
-        self._next_expiry = math.inf
+        self._next_expiry = self._spared_from = math.inf
         self._last_clear = (-1, -1)
 
     def record(self, clock: float, x: float, y: float, penalty: float) -> None:
@@ -53,8 +53,10 @@ class Evidence:
             self.clears[spot] = min(self.clears.item(spot) + 1, MAX_CLEARS)
             self.revision += 1
 
-    def forget(self, clock: float) -> None:
-        if clock >= self._next_expiry:
+    def forget(self, clock: float, spared_from: float) -> None:
+        """Let old detections lapse, but not those sensed after `spared_from`."""
+        if self.forgets and (clock >= self._next_expiry or spared_from != self._spared_from):
+            self._spared_from = spared_from
             self._activate(clock)
 
     def absorb(self, memory: Memory, clock: float) -> None:
@@ -86,7 +88,8 @@ class Evidence:
         return values
 
     def _activate(self, clock: float) -> None:
-        expiry = self.sensed_at + self._lifetime
+        spared = self.sensed_at > self._spared_from
+        expiry = np.where(spared, math.inf, self.sensed_at + self._lifetime)
         active = np.where(expiry > clock, self.worst, 0).astype(np.float32)
         ix, iy = np.nonzero(active != self.active)
         self.changed += zip(ix.tolist(), iy.tolist(), strict=True)

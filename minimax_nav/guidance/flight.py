@@ -81,11 +81,11 @@ class FlightLearner:
 
         course = self._replan(here, steered) if self._stale else self._course
         if course is None:
-            self._command = last._replace(bound=math.inf, setback=self._promise.setback)
+            self._command = last._replace(bound=math.inf, setback=self._promise.check(clock))
             self._command = self._command.held(*self._hold)
             return self._command
         heading, throttle = self._follow(course, here, steered)
-        bound = self._promise.bound(clock, course.seconds_left + self._beyond)
+        bound = self._promise.bound(clock, course.seconds_left + self._beyond, course.setting_off)
         self._command = Command(
             heading, throttle * self._speed, Status.FLYING, "", bound, None, self._promise.setback
         )
@@ -93,7 +93,11 @@ class FlightLearner:
 
     def arrive(self, sample: Sample) -> str:
         self._lose_course()
-        return self._promise.close(sample.clock)
+        return self._promise.setback
+
+    def miss(self, clock: float) -> str:
+        self._promise.excuse = promise.INTERRUPTED
+        return self._promise.check(clock)
 
     def stall(self) -> None:
         self._motion.restore(self._trusted[0])
@@ -242,7 +246,8 @@ class FlightLearner:
             if route is None or len(route) == 0:
                 return None
             course = Course(route, planner, motion, outcomes.slowness)
-            bound = max(bound, course.seconds_left + self._promise.slack)
+            first = promise.Promise(self._mission.sample_time)
+            bound = max(bound, first.bound(0.0, course.seconds_left, course.setting_off))
         return Plan(course.waypoints(), course.length, bound)
 
     def route(self) -> np.ndarray:

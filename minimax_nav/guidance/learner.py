@@ -42,6 +42,9 @@ class Learner(Protocol):
     def arrive(self, sample: Sample) -> str:
         """Learn from a flight's last sample. Returns the flight's setback, if any."""
 
+    def miss(self, clock: float) -> str:
+        """A sample was refused. Returns the flight's setback, if any."""
+
     def stall(self) -> None:
         """The vehicle is making no progress, so its recent motion is not to be trusted."""
 

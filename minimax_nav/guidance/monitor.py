@@ -21,13 +21,15 @@ class Clock:
         self.now = start
         self.gap = 0.0  # the leap in the stamps at the last tick, if there was one
         self._longest = mission.max_pose_age
-        self._stamp = math.nan
+        self._stamp = self._earlier = math.nan
 
     def tick(self, stamp: float) -> float:
         """Seconds since the last stamp; 0 where the stamps do not tell."""
         seconds, leap, self.gap = stamp - self._stamp, self.gap, 0.0
+        if not 0 <= seconds <= self._longest and 0 < stamp - self._earlier <= 2 * self._longest:
+            seconds, leap = min(stamp - self._earlier, self._longest), 0.0  # the last one was wild
         if math.isfinite(stamp):
-            self._stamp = stamp
+            self._stamp, self._earlier = stamp, self._stamp
         if not 0 < seconds < 1e9:
             return 0.0
         # A leap counts once the next stamp goes on from it, so a wild one forgets nothing.
@@ -89,7 +91,7 @@ class PoseCheck:
             gate = 0.5 * stride + abs(commanded - before) * seconds + noise
         in_reach = abs(moved) < 1.3 * stride and surprise < 1.8 * stride + noise
         if surprise <= gate or in_reach:
-            self._jitter += 0.1 * (min(unexplained, gate) - self._jitter)
+            self._jitter += 0.1 * (min(unexplained, self._speed * self._sample_time + noise) - self._jitter)
             self.joined &= suspect is None
             return None
         if suspect is not None:

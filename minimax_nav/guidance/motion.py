@@ -48,9 +48,9 @@ def _sluggishness(vehicle: np.ndarray) -> float:
     return 1 / vehicle[RATE] + vehicle[LAG]
 
 
-@kernel("i8(f8[:, ::1], f8[::1], f8)", _nrt=False)
-def _choose(bank: np.ndarray, state: np.ndarray, slowest: float) -> int:
-    """The most sluggish vehicle that fits, up to `slowest` seconds unless none quicker does."""
+@kernel("UniTuple(i8, 2)(f8[:, ::1], f8[::1], f8)", _nrt=False)
+def _choose(bank: np.ndarray, state: np.ndarray, slowest: float) -> tuple[int, int]:
+    """The vehicle that fits best; and the most sluggish that fits, up to `slowest` if any does."""
     best = 0
     for k in range(len(bank)):
         if bank[k, ERROR] < bank[best, ERROR] - 1e-9:
@@ -62,7 +62,7 @@ def _choose(bank: np.ndarray, state: np.ndarray, slowest: float) -> int:
         ours, theirs = _sluggishness(bank[chosen]), _sluggishness(bank[k])
         if fits and (ours < theirs <= slowest or (slowest < ours and theirs < ours)):
             chosen = k
-    return chosen
+    return best, chosen
 
 
 @kernel("b1(f8[:, ::1], f8[::1], f8, f8, f8, f8, f8, f8)", _nrt=False)
@@ -87,7 +87,7 @@ def _observe(
         return False
     vx, vy = (x - state[_FROM_X]) / elapsed, (y - state[_FROM_Y]) / elapsed
     state[_SEEN] += state[_TRACKING]
-    gain = 1 / min(state[_SEEN] + 0.5, _WIND_MEMORY)
+    gain = 1 / min(state[_SEEN] + 0.2, _WIND_MEMORY)
     for k in range(len(bank)):
         vehicle = bank[k]
         air_x, air_y = vx - vehicle[WIND_X], vy - vehicle[WIND_Y]
@@ -143,7 +143,10 @@ class Motion:
             self._choose()
 
     def _choose(self) -> None:
-        self.vehicle = self.bank[_choose(self.bank, self._state, self._slowest)]
+        best, cautious = _choose(self.bank, self._state, self._slowest)
+        self.vehicle = self.bank[cautious]
+        # Steering for the best fit asks for sharper turns, which show what the vehicle can do.
+        self.lead = 1.2 / self.bank.item(best, RATE) + 2 * self.bank.item(best, LAG)
         row, seen = self.vehicle.tolist(), self._state.item(_SEEN)
         self.turn_time, self.lag = 1 / row[RATE], row[LAG]  # seconds a radian; seconds
         self.wind = row[WIND_X], row[WIND_Y]

@@ -71,7 +71,8 @@ class Navigator:
         if fault := poses.check(here, elapsed, cmath.rect(last.speed, last.heading)):
             return self._refuse(fault)
 
-        evidence.forget(clock.now)
+        # What this flight has met is kept until it ends, or a trap could hold it for ever.
+        evidence.forget(clock.now, self._set_off_at if self.engaged and not self._arrived else math.inf)
         if penalty is not None:
             evidence.record(clock.now, x, y, penalty)
 
@@ -193,7 +194,8 @@ class Navigator:
         self._arrived = self._arrival_confirmed = False
         self._answered: tuple[object, ...] = ()  # the last sample, while its answer still holds
         self._progress.restart()
-        self._evidence.forget(self._clock.now)
+        self._set_off_at = self._clock.now
+        self._evidence.forget(self._clock.now, math.inf)
         self._learner.start_flight(wait)
 
     def _check_goal(self, goal: Goal) -> None:
@@ -223,7 +225,9 @@ class Navigator:
     def _refuse(self, fault: Fault) -> Command:
         # A flight's first position has nothing to be checked against, so it may be the glitch.
         self._arrived &= self._arrival_confirmed
-        self._last = self._last if self._arrived else self._last.held(*fault)
+        if not self._arrived:
+            setback = self._learner.miss(self._clock.now)
+            self._last = self._last._replace(setback=setback).held(*fault)
         return self._last
 
     def _reason_to_hold(self) -> Fault | None:

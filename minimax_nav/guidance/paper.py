@@ -105,6 +105,9 @@ class PaperLearner:
         self._move = None
         return ""
 
+    def miss(self, clock: float) -> str:
+        return ""
+
     def stall(self) -> None:
         self._move = None
         self._visited.clear()

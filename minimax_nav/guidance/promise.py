@@ -10,25 +10,26 @@ SLOWER = "the vehicle is slower than any leg in memory"
 
 class Promise:
     def __init__(self, sample_time: float) -> None:
-        # One sample to act on a command, and one to see the arrival.
-        self.slack = 2 * sample_time
+        self._sample_time = sample_time
         self.setback = ""
         self.excuse = SLOWER  # what to report if the flight falls behind
-        self._deadline = math.inf
+        self._deadline, self._on_route = math.inf, 0.0
 
     def void(self, setback: str) -> None:
         if self._deadline < math.inf:
             self.setback = self.setback or setback
 
-    def bound(self, clock: float, seconds_left: float) -> float:
-        """The bound to give now. The first one is the promise, which later ones are held to."""
+    def bound(self, clock: float, on_route: float, setting_off: float) -> float:
+        """The bound to give now. The first one is the promise, which the flight is held to."""
+        # One sample to act on a command, and one to see the arrival.
+        bound, self._on_route = on_route + setting_off + 2 * self._sample_time, on_route
         if self._deadline == math.inf:
-            self._deadline = clock + seconds_left + self.slack
-        elif clock + max(seconds_left, self.slack / 2) > self._deadline:
-            self.void(self.excuse)
-        return seconds_left + self.slack
+            self._deadline = clock + bound
+        self.check(clock)
+        return bound
 
-    def close(self, clock: float) -> str:
-        if clock > self._deadline:
+    def check(self, clock: float) -> str:
+        """Void the promise as soon as the rest of the route may no longer fit in it."""
+        if clock + max(self._on_route, self._sample_time) > self._deadline:
             self.void(self.excuse)
         return self.setback

@@ -80,10 +80,11 @@ def _line_cost(ground: Ground, ax: float, ay: float, bx: float, by: float, ceili
         step = length / count
         for k in range(count):
             x, y = ax + ux * step * (k + 0.5), ay + uy * step * (k + 0.5)
-            worst = _at(graded, x / dx, y / dy)
-            for stray in (min(left, cell / 3), -min(right, cell / 3)):
-                worst = max(worst, _at(graded, (x - uy * stray) / dx, (y + ux * stray) / dy))
-            total += step * terms[WEIGHT] * worst
+            # A mask has sharp edges. Skirting one must cost something, but less than crossing.
+            grade = 0.0
+            for stray in (0.0, 0.0, left, -right):
+                grade += _at(graded, (x - uy * stray) / dx, (y + ux * stray) / dy) / 4
+            total += step * terms[WEIGHT] * grade
 
     if len(nearest):  # step no further than the room there is, so that nothing can be skipped
         along, room = 0.0, zone_room(nearest, dx, dy, ax, ay)
