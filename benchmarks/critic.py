@@ -32,7 +32,9 @@ def _graph(blocked: np.ndarray, cut_corners: bool) -> csr_matrix:
     side, free = len(blocked), np.pad(~blocked, 1)
     edges = []
     for i, j in COMPASS:
-        shifted = [free[1 + a : 1 + a + side, 1 + b : 1 + b + side] for a, b in ((i, j), (i, 0), (0, j))]
+        shifted = [
+            free[1 + a : 1 + a + side, 1 + b : 1 + b + side] for a, b in ((i, j), (i, 0), (0, j))
+        ]
         start = np.flatnonzero(~blocked & np.all(shifted[: 1 if cut_corners else 3], axis=0))
         edges.append((np.full(len(start), math.hypot(i, j)), start, start + i * side + j))
     length, start, end = map(np.concatenate, zip(*edges, strict=True))
@@ -63,7 +65,9 @@ def _cost_to_go(side: int, rng: np.random.Generator) -> Iterator[Row]:
     # dijkstra3d lets a diagonal cut a corner, which the navigator must not.
     peer_time, peer_values = _dijkstra3d(blocked)
     cutting = dijkstra(_graph(blocked, cut_corners=True), indices=last).reshape(grid.shape)
-    np.testing.assert_allclose(peer_values[np.isfinite(cutting)], cutting[np.isfinite(cutting)], 1e-4)
+    np.testing.assert_allclose(
+        peer_values[np.isfinite(cutting)], cutting[np.isfinite(cutting)], 1e-4
+    )
     work = f"Cost-to-go, {side}², {BLOCKED:.0%} blocked"
     yield Row(work, ours, "s", "dijkstra3d", peer_time, 3)
     yield Row(work, ours, "s", "scipy", scipy_time)
@@ -87,9 +91,16 @@ def _detections(side: int, rng: np.random.Generator) -> Iterator[Row]:
         blocks[np.eye(25, dtype=bool) | np.eye(25, k=1, dtype=bool)] = False
         blocked = np.kron(blocks, np.ones((side // 25,) * 2, bool))
         navigator = Navigator(mission)
-        navigator.set_keep_out(KeepOut(mission.exemplars, blocked, np.zeros(blocked.shape, np.float32)))
+        navigator.set_keep_out(
+            KeepOut(mission.exemplars, blocked, np.zeros(blocked.shape, np.float32))
+        )
         navigator.start_flight()
-        centre, x, y, was_inside = (side * rng.uniform(0.3, 0.7),) * 2, 0.05 * side, 0.05 * side, False
+        centre, x, y, was_inside = (
+            (side * rng.uniform(0.3, 0.7),) * 2,
+            0.05 * side,
+            0.05 * side,
+            False,
+        )
         for clock in range(5 * side):
             inside = math.dist((x, y), centre) < 0.1 * side
             start = time.perf_counter()
@@ -104,7 +115,9 @@ def _detections(side: int, rng: np.random.Generator) -> Iterator[Row]:
     replan = _dijkstra3d(blocked)[0]
     work = f"The step that meets a new zone, {side}², worst of {len(first)}"
     yield Row(work, max(first), "s", "dijkstra3d replan", replan, 10)
-    yield Row(f"The longest of {len(steps):,} steps, repairs included", max(steps), "s", "limit", 0.02, 1)
+    yield Row(
+        f"The longest of {len(steps):,} steps, repairs included", max(steps), "s", "limit", 0.02, 1
+    )
 
 
 def run() -> Iterator[Row]:

@@ -22,6 +22,7 @@ def _fingerprint(function: Callable[..., Any]) -> str:
     digest = hashlib.sha256(Path(function.__code__.co_filename).read_bytes())
     names, scope = function.__code__.co_names, function.__globals__
     scopes = [scope, *(vars(scope[name]) for name in names if ismodule(scope.get(name)))]
+    used: Any
     for used in (scope.get(name) for scope in scopes for name in names):
         if is_jitted(used):
             digest.update(_fingerprint(used.py_func).encode())

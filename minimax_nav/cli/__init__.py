@@ -1,4 +1,4 @@
-"""The `minimax-nav` command. Each subcommand is a module with `configure(parser)` and `run(args)`."""
+"""The `minimax-nav` command. A subcommand is a module with `configure(parser)` and `run(args)`."""
 
 import argparse
 import sys
@@ -42,7 +42,9 @@ def _parser(chosen: str | None) -> argparse.ArgumentParser:
     )
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():
-        command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        command = commands.add_parser(
+            name, help=summary, description=f"{summary[0].upper()}{summary[1:]}."
+        )
         if name == chosen:
             module = import_module(f"{__name__}.{name}")
             module.configure(command)

@@ -52,30 +52,30 @@ def _steer(
 ) -> tuple[float, float, bool, int, float, float]:
     wind_x, wind_y = vehicle[WIND_X], vehicle[WIND_Y]
     fastest = speed * (1 + min(math.hypot(wind_x, wind_y), 1.0))
-    stride = fastest * max(interval, 1.2 / vehicle[RATE] + 2 * vehicle[LAG])
-    look = max(fastest * max(interval, lead), least_look)
     room = abs(edge_room(frame[2], frame[3], x, y))
     room = min(room, zone_room(nearest, frame[0], frame[1], x, y))
-    leg = leg_reached(route, leg, x, y, look, room)
+    goal_x, goal_y, radius = terms[GOAL_X] - x, terms[GOAL_Y] - y, terms[GOAL_RADIUS]
+    look = max(fastest * max(interval, lead), least_look)
+    spare = min((room - scatter) / 3, (math.hypot(goal_x, goal_y) - 2 * look) / 8)
+    aside = math.copysign(max(min(abs(aside), spare), 0.0), aside)
+    leg = leg_reached(route, leg, x, y, max(look, 3 * abs(aside)), room)
     _, along, left = locate(route, leg, x, y)
 
-    goal_x, goal_y, radius = terms[GOAL_X] - x, terms[GOAL_Y] - y, terms[GOAL_RADIUS]
-    to_goal = math.hypot(goal_x, goal_y)
-    aside = aside if to_goal > 4 * look or abs(aside) < radius / 4 else 0.0
-    east, north = pursue(route, leg, x, y, look, aside, wind_x, wind_y)
-    reach = fastest * (1 / vehicle[RATE] + vehicle[LAG]) - radius / 2
+    reach = fastest * (1 / vehicle[RATE] + vehicle[LAG])
     inbound = math.hypot(route[leg + 1, 0] - x - goal_x, route[leg + 1, 1] - y - goal_y) < radius
-    going_round = inbound and _must_go_round(goal_x, goal_y, vehicle, reach)
-    wanted = math.atan2(vehicle[VY], vehicle[VX]) if going_round else math.atan2(north, east)
-    if not guarded or room > 3 * stride + scatter + frame[0] + frame[1]:
-        return wanted, 1.0, False, leg, along, left - aside
-
+    going_round = inbound and _must_go_round(goal_x, goal_y, vehicle, reach - radius / 2)
+    free = not guarded or room > 4 * reach + 2 * fastest * interval + scatter + frame[0] + frame[1]
     scene = (route, vehicle, ghost, nearest, frame, terms, speed, interval, scatter)
-    if aside:
-        if room > 2 * abs(aside) + scatter and shortfall(scene, leg, x, y, look, 1.0, math.nan, aside) <= 0:
-            return wanted, 1.0, False, leg, along, left - aside
-        east, north = pursue(route, leg, x, y, look, 0.0, wind_x, wind_y)
-        wanted = wanted if going_round else math.atan2(north, east)
+    if aside and not going_round:
+        far = max(look, 3 * abs(aside))
+        if free or shortfall(scene, leg, x, y, far, 1.0, math.nan, aside) <= 0:
+            east, north = pursue(route, leg, x, y, far, aside, wind_x, wind_y)
+            return math.atan2(north, east), 1.0, False, leg, along, left - aside
+    east, north = pursue(route, leg, x, y, look, 0.0, wind_x, wind_y)
+    wanted = math.atan2(vehicle[VY], vehicle[VX]) if going_round else math.atan2(north, east)
+    if free:
+        return wanted, 1.0, False, leg, along, left
+
     least = shortfall(scene, leg, x, y, look, 1.0, wanted if going_round else math.nan, 0.0)
     for share in _THROTTLES:
         if least > 0 and not vehicle[TURNS] and share * speed > 1.5 * (fastest - speed):

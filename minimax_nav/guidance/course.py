@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from minimax_nav.guidance.motion import Motion, ground_speed
-from minimax_nav.guidance.route import GOAL_RADIUS, GOAL_X, GOAL_Y, length_outside, nearest_action
 from minimax_nav.guidance.planner import Planner
+from minimax_nav.guidance.route import GOAL_RADIUS, GOAL_X, GOAL_Y, length_outside, nearest_action
 from minimax_nav.guidance.trail import Point
 from minimax_nav.jit import kernel
 
@@ -44,11 +44,19 @@ def _timetable(
 
 
 class Course:
-    def __init__(self, route: np.ndarray, planner: Planner, motion: Motion, slowness: float) -> None:
+    def __init__(
+        self, route: np.ndarray, planner: Planner, motion: Motion, slowness: float
+    ) -> None:
         self.route, self.leg, self._corner = route, 0, planner.corner
         self._slowness = slowness
         self._table = _timetable(
-            route, planner.terms, planner.speed, *motion.wind, slowness, motion.turn_time, motion.lag
+            route,
+            planner.terms,
+            planner.speed,
+            *motion.wind,
+            slowness,
+            motion.turn_time,
+            motion.lag,
         )
         self._row = self._table[0].tolist()
         self._last_leg = route[-2:].tolist()
@@ -81,7 +89,7 @@ class Course:
 
     def points_ahead(self, spacing: float) -> list[Point]:
         """Places on the route from the vehicle to two `spacing` on, in the mission's frame."""
-        points, leg, starts = [], self.leg, self._table[:, 0].tolist() + [self.length]
+        points, leg, starts = [], self.leg, [*self._table[:, 0].tolist(), self.length]
         for k in range(5):
             flown = min(self.flown + k * spacing / 2, self.length)
             while flown > starts[leg + 1]:

@@ -57,9 +57,7 @@ class Critic:
             self._heads = np.empty(ring, np.int32)
         self._stale_from = 0.0
 
-    def set_costs(
-        self, danger: np.ndarray, limits: Limits, margin: float, spots: Window
-    ) -> None:
+    def set_costs(self, danger: np.ndarray, limits: Limits, margin: float, spots: Window) -> None:
         """Reprice the cells over a window of the spots of `danger`."""
         (nx, ny), (sx, sy) = self.grid.shape, danger.shape
         lowest = price_cells(

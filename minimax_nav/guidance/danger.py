@@ -9,12 +9,10 @@ from minimax_nav.guidance.evidence import SPOTS_A_RADIUS, Evidence
 from minimax_nav.guidance.practice import Stance
 from minimax_nav.jit import kernel
 
-PENALTY_WEIGHT = 30.0  # seconds of detour worth one second under a penalty of 1
-# A flight sets off bolder than that about what is only presumed: if the short cut is clear, every
-# later flight gains. Once it has met a zone, it stops experimenting.
-WARY = 30.0
-ESC = 1.5
-WARY_UNTRIED = 1.2
+PENALTY_WEIGHT = 25.0  # seconds of detour worth one second under a penalty of 1
+# Once a flight has met a zone it stops experimenting: untried ground inland costs this much more,
+# and each further place where it meets the same zone adds this much to its fear, up to three.
+WARY_INLAND, WARY_FEAR = 1.2, 1.5
 _NEAR = np.array([1.0, 0.8, 0.45, 0.15], np.float32)  # how far a clear reading vouches, by spots
 
 Window = tuple[int, int, int, int]
@@ -51,18 +49,16 @@ def _price(
     j1: int,
 ) -> None:
     """Linear in the risk up to 1 and logarithmic above, so that no reading dwarfs the rest."""
-    certain = np.float32(max(PENALTY_WEIGHT - weight, 0))
     for i in range(i0, i1):
         out, risks = cost[i, j0:j1], risk[i, j0:j1]
         unknown, inside = untried[i, j0:j1], inland[i, j0:j1]
         severe = False
         for j in range(j1 - j0):
-            share = min(risks[j], np.float32(1))
             out[j] = unknown[j] * (untried_cost + inland_cost * inside[j])
-            out[j] += share * (weight + certain * share)
+            out[j] += weight * min(risks[j], np.float32(1))
             severe |= risks[j] > 1
         for j in range(j1 - j0 if severe else 0):
-            out[j] += (weight + certain) * math.log(max(risks[j], 1))
+            out[j] += weight * math.log(max(risks[j], 1))
 
 
 def _inland(spots: int) -> np.ndarray:
@@ -103,6 +99,7 @@ class Danger:
         """
         window = self._around(spots, suspicion.REACH)
         self._presume(window)
+        wariness = min(wariness, 4)
         if wariness > self._wariness:
             self._wariness, window = wariness, self.everywhere
         return self._price(window)
@@ -120,9 +117,8 @@ class Danger:
             self.risk[:] = evidence.active
 
     def _price(self, window: Window) -> Window:
-        weight, untried, _ = self._stance
-        inland = WARY_UNTRIED if self._wariness else 0.0
-        if self._wariness:
-            weight = max(weight, WARY * (1 + ESC * (self._wariness - 1)))
+        fear, untried, _ = self._stance
+        weight = PENALTY_WEIGHT * max(fear, 1 + WARY_FEAR * (self._wariness - 1))
+        inland = WARY_INLAND if self._wariness else 0.0
         _price(self.cost, self.risk, self._untried, self._inland, weight, untried, inland, *window)
         return window

@@ -22,8 +22,7 @@ from minimax_nav.guidance.trail import Point, Trail
 PARTS = ("suspicion", "flicker", "retreat", "border", "practice", "any_angle", "motion", "guard")
 BUDGET = 150_000  # cells that the critic settles in one step
 SURPRISE = 0.1  # a new penalty this large is backed out of, if the route did not count on it
-COUNTED = 0.3
-AMIN = 0.15
+COUNTED = 0.3  # the route counted on it, if this share of it was expected just ahead
 
 
 class FlightLearner:
@@ -64,6 +63,8 @@ class FlightLearner:
     def act(self, sample: Sample) -> Command:
         clock, x, y, penalty, steered = sample
         here, last = (x, y), self._command
+        if not self._begun:
+            self._begin(here)
         if not steered:
             self._resume(here)
         elif self._learns_motion:
@@ -93,7 +94,7 @@ class FlightLearner:
 
     def arrive(self, sample: Sample) -> str:
         self._lose_course()
-        return self._promise.setback
+        return self._promise.close(sample.clock)
 
     def miss(self, clock: float) -> str:
         self._promise.excuse = promise.INTERRUPTED
@@ -112,7 +113,7 @@ class FlightLearner:
     def _lose_course(self) -> None:
         self._course: Course | None = None
         self._stale, self._retreating, self._beyond = True, False, 0.0
-        self._to_go = math.inf
+        self._abandoned: float | None = None  # metres left of a route that the vehicle fell off
         self._trail.clear()
 
     def _take_stock(self, taken: Stance) -> None:
@@ -122,30 +123,31 @@ class FlightLearner:
         self._evidence.changed.clear()
         self._evidence.detection = None
         self._adopt_motion()
-        aside = min(max(self._outcomes.usual_stray, AMIN * self._scale), 0.35 * self._scale)
-        self._actor.aside = taken.side * aside
+        self._actor.aside = taken.side * min(1.3 * self._outcomes.usual_stray, 0.45 * self._scale)
 
     def _adopt_motion(self) -> None:
         self._outcomes = self._legs.worst()
         self._planner.set_vehicle(self._motion.wind, self._outcomes, self._motion.margin)
 
+    def _begin(self, here: Point) -> None:
+        """Only the first position tells whether this is the trip that was expected."""
+        self._begun = True
+        if (taken := self._practice.set_off(*here, self._goal)) != self._stance:
+            self._take_stock(taken)
+
     def _resume(self, here: Point) -> None:
         """The vehicle did not get here by following the last command."""
-        if not self._begun:
-            self._begun = True
-            if (taken := self._practice.set_off(*here, self._goal)) != self._stance:
-                self._take_stock(taken)
-        elif self._course:
+        if self._course:
             self._promise.excuse = promise.INTERRUPTED
             if math.dist(here, self._here) > self._scale + 2 * self._actor.stride:
                 self._lose_course()
-        self._stale, self._to_go = not self._retreating, math.inf
+        self._stale = not self._retreating
         self._motion.restart(*here, self._command.heading)
 
     def _take_in_evidence(self, here: Point) -> None:
         evidence, course, wariness = self._evidence, self._course, 0
         detection, evidence.detection = evidence.detection, None
-        self._stale, self._to_go = not self._retreating, math.inf
+        self._stale = not self._retreating
         if detection and course:
             self._promise.void(promise.DETECTED)
             wariness = self._meet_zone(here, detection, course)
@@ -163,11 +165,11 @@ class FlightLearner:
         expected = max(risk.item(lattice.cell(*at)) for at in course.points_ahead(self._scale))
         wariness, way, self._actor.aside = 0, [], 0.0
         if penalty > SURPRISE and (self._retreating or expected < COUNTED * penalty):
-            self._practice.fail()
             wariness = self._trail.meet(detection)
+            self._practice.fail(unreliable=self._retreating and wariness > 1)
             if "retreat" not in self._without:
                 ahead = course.ahead() if self._retreating else []
-                way = self._trail.way_back(detection, wariness, ahead)
+                way = self._trail.way_back(detection, ahead)
         if way:
             self._beyond += course.seconds_left
             self._set_course(self._planner.local([here, *way]))
@@ -181,7 +183,6 @@ class FlightLearner:
         assert self._course is not None
         if self._course.ended(here, 0.5 * self._speed * steered):
             self._retreating, self._stale, self._course = False, True, None
-            self._to_go = math.inf
         else:
             self._prepare_onward()
 
@@ -197,10 +198,11 @@ class FlightLearner:
         keep = 0.3 * self._scale + self._motion.reach if steered else 0.0
         route = planner.take_prepared(*here, look)
         if route is None:
-            route = planner.route(*here, (keep * math.cos(heading), keep * math.sin(heading)), BUDGET)
+            route = planner.route(
+                *here, (keep * math.cos(heading), keep * math.sin(heading)), BUDGET
+            )
         self._hold = Hold.PLANNING, ""
         if route is None:
-            self._to_go = math.inf
             return self._course
         self._course, self._beyond = None, 0.0
         if len(route) == 0:
@@ -211,7 +213,10 @@ class FlightLearner:
         if not steered:
             (ax, ay), (bx, by) = route[:2].tolist()
             self._motion.restart(*here, math.atan2(by - ay, bx - ax))
-        return self._set_course(route)
+        course = self._set_course(route)
+        if self._abandoned is not None:  # a detour of its own making counts against the vehicle
+            self.headway, self._abandoned = self.headway + self._abandoned - course.length, None
+        return course
 
     def _set_course(self, route: np.ndarray) -> Course:
         self._course = Course(route, self._planner, self._motion, self._outcomes.slowness)
@@ -221,14 +226,13 @@ class FlightLearner:
     def _follow(self, course: Course, here: Point, steered: float) -> tuple[float, float]:
         steering = self._actor.steer(course, self._planner, here, steered)
         heading, throttle, turned_away, leg, along, left = steering
+        before = course.flown
         expected = course.advance(leg, along, steered)
-        # Across a change of route, only one that the vehicle brought on itself counts against it.
+        self.headway += course.flown - before
         to_go = course.length - course.flown
-        self.headway += self._to_go - to_go if self._to_go < math.inf else 0.0
-        self._to_go = to_go
         astray = math.hypot(left, min(along, 0.0)) > self._scale + 2 * self._motion.margin
         if astray or to_go < 0 or (turned_away and course.age > self._motion.patience):
-            self._to_go = math.inf if self._retreating else to_go
+            self._abandoned = None if self._retreating else to_go
             self._stale, self._retreating = True, False
         elif steered and self._learns_motion and not self._retreating:
             self._legs.observe(course.flown, left, steered, expected, course.action)

@@ -21,7 +21,14 @@ Scene = tuple[
 
 @kernel(_nrt=False)
 def shortfall(
-    scene: Scene, leg: int, x: float, y: float, look: float, throttle: float, heading: float, aside: float
+    scene: Scene,
+    leg: int,
+    x: float,
+    y: float,
+    look: float,
+    throttle: float,
+    heading: float,
+    aside: float,
 ) -> float:
     """The most by which the vehicle comes too near a hard limit in the time of a U-turn.
 
@@ -43,7 +50,9 @@ def shortfall(
     for _ in range(int(horizon / seconds + 0.999)):
         if math.isnan(heading):
             leg = leg_reached(route, leg, x, y, look, room)
-            east, north = pursue(route, leg, x, y, look, aside, wind_x / throttle, wind_y / throttle)
+            east, north = pursue(
+                route, leg, x, y, look, aside, wind_x / throttle, wind_y / throttle
+            )
         respond(ghost, throttle * east, throttle * north, seconds)
         move_x = speed * seconds * (ghost[VX] + wind_x)
         move_y = speed * seconds * (ghost[VY] + wind_y)

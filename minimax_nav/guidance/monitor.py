@@ -72,7 +72,9 @@ class PoseCheck:
             self._unmoved = max(min(self._unmoved, self._sample_time - seconds), 0.0)
             self._suspect = None
             return None
-        if self.position is not None and (fault := self._jump(here, here - self.position, commanded)):
+        if self.position is not None and (
+            fault := self._jump(here, here - self.position, commanded)
+        ):
             return fault
         known = self.joined and self.position is not None
         self._velocity = (here - (self.position or 0)) / self._unmoved if known else None
@@ -91,7 +93,9 @@ class PoseCheck:
             gate = 0.5 * stride + abs(commanded - before) * seconds + noise
         in_reach = abs(moved) < 1.3 * stride and surprise < 1.8 * stride + noise
         if surprise <= gate or in_reach:
-            self._jitter += 0.1 * (min(unexplained, self._speed * self._sample_time + noise) - self._jitter)
+            self._jitter += 0.1 * (
+                min(unexplained, self._speed * self._sample_time + noise) - self._jitter
+            )
             self.joined &= suspect is None
             return None
         if suspect is not None:

@@ -109,7 +109,9 @@ def _observe(
 
 
 @kernel("void(f8[:, ::1], f8[::1], f8, f8, f8, f8)", _nrt=False)
-def _restart(bank: np.ndarray, state: np.ndarray, east: float, north: float, x: float, y: float) -> None:
+def _restart(
+    bank: np.ndarray, state: np.ndarray, east: float, north: float, x: float, y: float
+) -> None:
     for k in range(len(bank)):
         bank[k, VX] = bank[k, AIM_X] = east
         bank[k, VY] = bank[k, AIM_Y] = north
@@ -154,7 +156,9 @@ class Motion:
         self.scatter = max(1.2 * row[GUST], 0.5 / (1 + 0.5 * seen)) * self._speed * self.window
         self.known = seen > 0
         # Metres that the vehicle carries on for when it is told to turn.
-        self.reach = (self.turn_time + self.lag) * self._speed * (1 + min(math.hypot(*self.wind), 1))
+        self.reach = (
+            (self.turn_time + self.lag) * self._speed * (1 + min(math.hypot(*self.wind), 1))
+        )
         self.patience = 2 * (self.turn_time + self.lag + self.window)  # to answer a new route
         self.margin = self.reach + 3 * self.scatter  # the room to leave to a hard limit
 
@@ -169,6 +173,7 @@ class Motion:
 
 @kernel("f8(f8, f8, f8, f8)")
 def ground_speed(ux: float, uy: float, wind_x: float, wind_y: float) -> float:
-    """Along a unit vector, crabbing into the wind, as a share of the airspeed; at least 0.1."""
+    """Along a unit vector, crabbing into the wind, as a share of the airspeed; 0.1 to 3."""
     across = ux * wind_y - uy * wind_x
-    return max(ux * wind_x + uy * wind_y + math.sqrt(max(1 - across * across, 0.0)), 0.1)
+    speed = ux * wind_x + uy * wind_y + math.sqrt(max(1 - across * across, 0.0))
+    return min(max(speed, 0.1), 3.0)

@@ -46,7 +46,8 @@ class Navigator:
         self._poses, self._progress = PoseCheck(mission), ProgressCheck(mission)
         self._limits = self._own_limits = Limits(mission.keep_out)
         self._check_goal(self.goal)
-        self._revisions = 0
+        self._revisions, self._set_off_at = 0, epoch
+        self._answered: tuple[object, ...] = ()  # the last sample, while its answer still holds
         self._begin(memory)
 
     def start_flight(self) -> None:
@@ -72,7 +73,9 @@ class Navigator:
             return self._refuse(fault)
 
         # What this flight has met is kept until it ends, or a trap could hold it for ever.
-        evidence.forget(clock.now, self._set_off_at if self.engaged and not self._arrived else math.inf)
+        evidence.forget(
+            clock.now, self._set_off_at if self.engaged and not self._arrived else math.inf
+        )
         if penalty is not None:
             evidence.record(clock.now, x, y, penalty)
 
@@ -192,7 +195,7 @@ class Navigator:
 
     def _set_off(self, wait: bool) -> None:
         self._arrived = self._arrival_confirmed = False
-        self._answered: tuple[object, ...] = ()  # the last sample, while its answer still holds
+        self._answered = ()
         self._progress.restart()
         self._set_off_at = self._clock.now
         self._evidence.forget(self._clock.now, math.inf)
@@ -206,11 +209,14 @@ class Navigator:
         if self.keep_out.covers(goal.x, goal.y):
             raise GoalError(f"{place} is in a known zone")
         if not len(self._limits.goal_cells(goal.x, goal.y, goal.radius)[0]):
-            raise GoalError(f"{place} is in a cell that a known zone overlaps; `minimax-nav plan` says which grid would do")
+            raise GoalError(
+                f"{place} is in a cell that a known zone overlaps; "
+                "`minimax-nav plan` says which grid would do"
+            )
 
     def _reached(self, before: complex | None, here: complex) -> bool:
         radius, gap = self.goal.radius, complex(self.goal.x, self.goal.y) - here
-        # After a stride shorter than this it has at most grazed the goal, and will come in properly.
+        # After a shorter stride it has at most grazed the goal, and will come in properly.
         if before is not None and abs(back := before - here) > radius:
             gap -= back * min(max((gap / back).real, 0.0), 1.0)
         return abs(gap) <= radius

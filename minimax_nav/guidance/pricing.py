@@ -11,7 +11,7 @@ MAX_COST = 400.0
 
 
 @kernel(inline="always")
-def caution_cost(room: float, margin: float) -> float:
+def caution_cost(room: float, margin: float) -> np.float32:
     near = max(np.float32(1) - np.float32(room) / np.float32(margin + 1e-9), np.float32(0))
     return np.float32(CAUTION) * (near * near) * (near * near)
 
@@ -68,5 +68,3 @@ def price_cells(
         for value in values[i, south : north + 2 * pad + 1]:
             lowest = min(lowest, value)
     return lowest
-
-

@@ -33,3 +33,9 @@ class Promise:
         if clock + max(self._on_route, self._sample_time) > self._deadline:
             self.void(self.excuse)
         return self.setback
+
+    def close(self, clock: float) -> str:
+        """The vehicle has arrived."""
+        if clock > self._deadline:
+            self.void(self.excuse)
+        return self.setback

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
+from minimax_nav.guidance.limits import edge_room, zone_room
 from minimax_nav.guidance.pricing import caution_cost
 from minimax_nav.guidance.sweep import best_action
-from minimax_nav.guidance.limits import edge_room, zone_room
 from minimax_nav.jit import kernel
 
 # The terms on which a line is priced. LEFT and RIGHT start eight items, one for each action.
@@ -150,17 +150,22 @@ def _nudge(ground: Ground, points: np.ndarray, count: int, size: float) -> None:
 
 @kernel(_nrt=False)
 def _round_corners(ground: Ground, points: np.ndarray, count: int, room: int) -> int:
-    """Cut each corner where that is cheaper, within `room` points. Returns how many there are."""
+    """Cut each corner where that costs little, within `room` points. Returns how many there are."""
     for k in range(count - 2, 0, -1):
         x, y = points[k, 0], points[k, 1]
-        size = min(math.hypot(points[k - 1, 0] - x, points[k - 1, 1] - y), math.hypot(points[k + 1, 0] - x, points[k + 1, 1] - y))
+        size = min(
+            math.hypot(points[k - 1, 0] - x, points[k - 1, 1] - y),
+            math.hypot(points[k + 1, 0] - x, points[k + 1, 1] - y),
+        )
         size = min(size / 3, 8 * ground[4][NUDGE])
         if count == room or size == 0:
             continue
         ax, ay = _towards(x, y, points[k - 1, 0], points[k - 1, 1], size)
         bx, by = _towards(x, y, points[k + 1, 0], points[k + 1, 1], size)
-        cost = _line_cost(ground, ax, ay, x, y, math.inf) + _line_cost(ground, x, y, bx, by, math.inf)
-        if _line_cost(ground, ax, ay, bx, by, cost * (1 + CHAMFER)) < math.inf:
+        cost = _line_cost(ground, ax, ay, x, y, math.inf) + _line_cost(
+            ground, x, y, bx, by, math.inf
+        )
+        if _line_cost(ground, ax, ay, bx, by, 1.1 * cost) < math.inf:
             for later in range(count, k + 1, -1):
                 points[later, 0], points[later, 1] = points[later - 1, 0], points[later - 1, 1]
             points[k, 0], points[k, 1], points[k + 1, 0], points[k + 1, 1] = ax, ay, bx, by
@@ -172,9 +177,6 @@ def _round_corners(ground: Ground, points: np.ndarray, count: int, room: int) ->
 def _towards(x: float, y: float, to_x: float, to_y: float, length: float) -> tuple[float, float]:
     share = length / math.hypot(to_x - x, to_y - y)
     return x + share * (to_x - x), y + share * (to_y - y)
-
-
-CHAMFER = 0.1
 
 
 @kernel(
@@ -234,7 +236,9 @@ def trace(
         points[k, 0], points[k, 1] = (cell // row - pad + 0.5) * dx, (cell % row - pad + 0.5) * dy
         cell += steps[best_action(tables, cell)]
     ex, ey, radius = points[count - 2, 0], points[count - 2, 1], terms[GOAL_RADIUS]
-    inset = min(0.35 * radius, terms[MARGIN], 0.5 * min(frame[2], frame[3]))  # for a goal on an edge
+    inset = min(
+        0.35 * radius, terms[MARGIN], 0.5 * min(frame[2], frame[3])
+    )  # for a goal on an edge
     gx = min(max(terms[GOAL_X], inset), frame[2] - inset)
     gy = min(max(terms[GOAL_Y], inset), frame[3] - inset)
     points[count - 1, 0], points[count - 1, 1] = gx, gy

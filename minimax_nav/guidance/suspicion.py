@@ -2,8 +2,8 @@
 
 A detection lies in some zone. A fixed set of discs and bars through it stands for what that zone
 could be. Each loses weight for every clear reading inside it, and gains for every other detection
-that it explains. A spot's risk is the share of the weight that covers it. A zone of another shape
-is a union of such pieces, one for each detection.
+that it explains. A spot's risk grows with the share of the weight that covers it. A zone of
+another shape is a union of such pieces, one for each detection.
 """
 
 import math
@@ -14,16 +14,14 @@ from minimax_nav.guidance.evidence import SPOTS_A_RADIUS
 from minimax_nav.jit import kernel
 
 DISCS, BARS = 144, 112
-BAR_SHARE = 0.12  # of the weight, before any evidence
+BAR_SHARE = 0.08  # of the weight, before any evidence
 STEADY_MISS = 0.1  # a steady zone can read clear in a spot that it only partly covers
 FLICKER_MISS = 0.6
 FLICKER_SHARE = 0.6
 APPEARED = 1e-3  # the chance that a zone is newer than every clear reading inside it
-EXPLAINED = 6.0  # the gain for each patch of detections covered
-CAP = 3
-FAINT = 0.1
-OUT, EDGE = 0.7, 0.25
-R0, R1, HL = 0.6, 1.2, 2.5
+EXPLAINED = 8.0  # the gain for each patch of detections covered, up to three
+# The risk is nearly the square of the share, so that a faint suspicion does not bend a route.
+FAINT = 0.05
 _PATCH = 4  # spots a side
 _MARK = 1 << 16  # clear readings and patches are summed in one integer
 _CLEARS_A_SPOT = 3
@@ -36,9 +34,10 @@ def _shapes() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     # The R4 sequence (Roberts) spreads few points evenly over the four parameters.
     a, b, c, d = ((0.5 + np.arange(1, count + 1)[:, None] / 1.1673039783 ** np.arange(1, 5)) % 1).T
     bar = np.arange(count) >= DISCS
-    radius = SPOTS_A_RADIUS * np.where(bar, 0.3 + 0.4 * a, R0 + R1 * a)
-    half = SPOTS_A_RADIUS * np.where(bar, 1 + HL * b, 0)
-    along = np.where(bar, (2 * c - 1) * half, (radius + OUT) * c**EDGE)
+    radius = SPOTS_A_RADIUS * np.where(bar, 0.3 + 0.4 * a, 0.6 + 1.2 * a)
+    half = SPOTS_A_RADIUS * np.where(bar, 1 + 2.5 * b, 0)
+    # A zone is usually met at its rim, which may lie just outside the spot of the detection.
+    along = np.where(bar, (2 * c - 1) * half, (radius + 0.7) * c**0.25)
     across = np.where(bar, 0.95 * radius * (2 * ((7 * a + 3 * c) % 1) - 1), 0)
     reach = int((2 * (half + radius)).max()) + 1
     offsets = np.arange(-reach, reach + 1, dtype=np.float32)
@@ -65,7 +64,7 @@ def likelihoods(flicker: bool) -> np.ndarray:
     n = np.arange(_MOST, dtype=float)
     share = FLICKER_SHARE if flicker else 0.0
     missed = (1 - share) * STEADY_MISS**n + share * FLICKER_MISS**n + APPEARED
-    return np.array([missed, EXPLAINED ** np.minimum(n, CAP), n * 0 + FAINT])
+    return np.array([missed, EXPLAINED ** np.minimum(n, 3)])
 
 
 @kernel()
@@ -114,7 +113,7 @@ def _presume(
         for j in range(j0, j1):
             risk[i, j] = active[i, j]
     sums, anchors = _tally(active, clears)
-    weight, faint = np.empty(len(prior)), np.float32(factors[2, 0])
+    weight, faint = np.empty(len(prior)), np.float32(FAINT)
     paint = np.zeros((i1 - i0 + 1, j1 - j0), np.float32)  # differences along x
     level = np.empty(j1 - j0, np.float32)
     for anchor in anchors.ravel():

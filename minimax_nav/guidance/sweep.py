@@ -16,13 +16,18 @@ from minimax_nav.jit import kernel
 CURRENT, WAITING, _FREE, _USED = range(4)  # the counters: a bucket, entries, and two links
 _EAST, _NORTH = np.array(COMPASS).T.copy()
 
+Single = np.float32  # costs are single precision, and values double
 # Each cell's value and cost; each action's offset, duration, and offsets of drift.
 Tables = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 
 
 @kernel(_nrt=False)
 def _queue(
-    cells: np.ndarray, values: np.ndarray, heads: np.ndarray, links: np.ndarray, counters: np.ndarray
+    cells: np.ndarray,
+    values: np.ndarray,
+    heads: np.ndarray,
+    links: np.ndarray,
+    counters: np.ndarray,
 ) -> None:
     free, used = counters[_FREE], counters[_USED]
     for cell in cells:
@@ -81,14 +86,14 @@ def rewind(
 
 
 @kernel(inline="always")
-def _leg_cost(at_end: float, at_start: float, left: float, right: float) -> float:
+def _leg_cost(at_end: Single, at_start: Single, left: Single, right: Single) -> Single:
     """A diagonal also sweeps the cells to its `left` and `right`; infinite if any is blocked."""
     along = at_end + at_start
     return max(np.float32(0.5) * along, np.float32(0.25) * (along + left + right))
 
 
 @kernel(inline="always")
-def _with_drift(worst: float, cost: np.ndarray, end: int, drift: np.ndarray, a: int) -> float:
+def _with_drift(worst: Single, cost: np.ndarray, end: int, drift: np.ndarray, a: int) -> Single:
     for k in range(drift.shape[1]):
         strayed = cost[np.uint64(end + drift[a, k])]
         worst = max(worst, strayed if strayed < math.inf else np.float32(1 + CAUTION))
@@ -172,5 +177,3 @@ def sweep(
         budget -= taken
         _queue(bettered[:count], values, heads, links, counters)
     return budget
-
-

@@ -6,11 +6,8 @@ from collections import deque
 Point = tuple[float, float]
 
 # Distances are in scales: half a zone's radius, or one cell of the default grid.
-BACK = 0.9  # from a lone detection
-FURTHER = 0.0  # more for each earlier one nearby: the zone flickers, or is a wall or a trap
-NEARBY = 4.0
-MOSTB = 3
-_SAME_PLACE = 0.7
+BACK = 0.9  # how far to back out
+_SAME_PLACE, _SAME_ZONE = 0.7, 4.0
 _SPACING = 0.45
 _TRIES = 3  # a trail that keeps running out may itself begin inside a zone
 
@@ -35,15 +32,15 @@ class Trail:
         gaps = [math.dist(detection, earlier) / self._scale for earlier in self._detections]
         if min(gaps, default=math.inf) > _SAME_PLACE:
             self._detections.append(detection)
-        return 1 + min(sum(_SAME_PLACE < gap < NEARBY for gap in gaps), MOSTB)
+        return 1 + sum(_SAME_PLACE < gap < _SAME_ZONE for gap in gaps)
 
-    def way_back(self, detection: Point, places: int, ahead: list[Point]) -> list[Point]:
+    def way_back(self, detection: Point, ahead: list[Point]) -> list[Point]:
         """Waypoints out of a zone met here; none if it is as well to press on.
 
         `ahead` is what is left of an earlier way back, which this one extends.
         """
         scale, points = self._scale, self._points
-        distance = (BACK + FURTHER * (places - 1)) * scale
+        distance = BACK * scale
         way = list(ahead)
         reached = math.dist(way[-1], detection) if way else 0.0
         while points and reached < distance:
