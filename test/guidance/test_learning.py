@@ -1,0 +1,202 @@
+"""What the navigator learns of zones and of its vehicle, and what it keeps."""
+
+import itertools
+import math
+
+import numpy as np
+import pytest
+from support.flying import (
+    COPTER,
+    FIELD,
+    FINE,
+    GOAL,
+    PAPER,
+    PLANE,
+    START,
+    assert_safe_arrivals,
+    at_sites,
+)
+
+from minimax_nav import Navigator
+from minimax_nav.guidance.memory import MemoryMismatch
+
+DISCS = (0.35, 0.47, 0.1), (0.65, 0.62, 0.12), (0.6, 0.25, 0.08)
+# The radars, and the corners of the shortest way round them.
+LAYOUTS = {
+    "discs": (lambda s: [s.disc(*disc) for disc in DISCS], [(0.35, 0.365)]),
+    "wall": (lambda s: [s.box(0.46, 0.15, 0.54, 0.85)], [(0.46, 0.85), (0.54, 0.85)]),
+    "wall from an edge": (lambda s: [s.box(0.46, 0.0, 0.54, 0.8)], [(0.46, 0.8), (0.54, 0.8)]),
+    "trap": (lambda s: [s.trap()], [(0.35, 0.75), (0.65, 0.75)]),
+}
+
+
+@at_sites()
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_the_first_flight_arrives_and_later_ones_are_clean(site, layout):
+    radars, corners = LAYOUTS[layout]
+    flights = site.fly(site.navigator(), 8, radars=radars(site))
+    assert_safe_arrivals(flights)
+    assert flights[0].detected
+    assert [flight.detected for flight in flights[5:]] == [False] * 3
+    assert sum(flight.exposure for flight in flights[5:]) < site.sample_time
+    way_round = np.diff([site.at(*corner) for corner in (START, *corners, GOAL)], axis=0)
+    assert flights[-1].length < 1.5 * np.hypot(*way_round.T).sum()
+
+
+@at_sites(PAPER, FIELD, FINE)
+@pytest.mark.parametrize("detection", [0.3, 0.6])
+def test_a_radar_that_detects_only_sometimes_is_learned(site, detection):
+    radars, crossing = (
+        [site.disc(0.5, 0.5, 0.15, detection=detection)],
+        0.3 * site.side / site.speed,
+    )
+    late = []
+    for seed in range(3):
+        flights = site.fly(site.navigator(), 10, radars=radars, seed=seed)
+        assert_safe_arrivals(flights)
+        late += [flight.exposure for flight in flights[6:]]
+    assert np.mean(late) < 0.1 * crossing
+
+
+@at_sites(PAPER, FIELD, FINE)
+@pytest.mark.parametrize("cheap_side", [0, 1])
+@pytest.mark.parametrize("penalties", [(0.2, 1.0), (1.0, 20.0)], ids=str)
+def test_a_barrier_with_no_gap_is_crossed_where_the_penalty_is_lower(site, cheap_side, penalties):
+    cheap, dear = [(0.65, 1.0), (0.0, 0.65)] if cheap_side else [(0.0, 0.35), (0.35, 1.0)]
+    radars = [
+        site.box(0.45, low, 0.55, high, penalty=penalty)
+        for (low, high), penalty in zip((cheap, dear), penalties, strict=True)
+    ]
+    flights = site.fly(site.navigator(), 10, radars=radars)
+    assert_safe_arrivals(flights)
+    assert [flight.penalties.max() for flight in flights[-2:]] == [penalties[0]] * 2
+
+
+@at_sites(PAPER, FIELD)
+def test_a_trifling_penalty_is_not_worth_a_long_detour(site):
+    flights = site.fly(site.navigator(), 5, radars=[site.box(0.48, 0.1, 0.54, 0.9, penalty=0.002)])
+    assert flights[-1].detected and flights[-1].length < 1.1 * site.direct
+
+
+@at_sites()
+@pytest.mark.parametrize("seed", range(2))
+def test_it_picks_one_side_of_a_symmetric_zone_and_keeps_to_it(site, seed):
+    world = {"radars": [site.disc(0.5, 0.5, 0.12)], "position_noise": 0.05 * site.stride}
+    flights = site.fly(site.navigator(), 6, seed=seed, **world)
+    assert_safe_arrivals(flights)
+    for flight in flights:
+        u, v = site.unit(flight.track)
+        sides = np.sign(v - 0.5)[(abs(v - 0.5) > 0.03) & (u < 0.6)]
+        assert flight.detected or len(set(sides)) == 1
+        assert np.count_nonzero(np.diff(sides)) <= 2
+
+
+@at_sites()
+@pytest.mark.parametrize("noise", [0.0, 0.3])
+def test_it_never_dithers_in_front_of_a_symmetric_known_zone(site, noise):
+    navigator = site.navigator(known_zones=[site.box(0.4, 0.35, 0.6, 0.65)])
+    flights = site.fly(
+        navigator, 3, position_noise=noise * min(site.stride, 5.0) * site.side / 1000
+    )
+    assert_safe_arrivals(flights)
+    for flight in flights:
+        _, v = site.unit(flight.track)
+        assert len(set(np.sign(v - 0.5)[abs(v - 0.5) > 0.03])) == 1
+
+
+@at_sites()
+@pytest.mark.parametrize("degrees", [90, 250])
+def test_it_stays_in_the_area_when_the_only_gap_is_at_a_downwind_edge(site, degrees):
+    wall = site.box(0.45, 0.0, 0.55, 0.88) if degrees == 90 else site.box(0.45, 0.12, 0.55, 1.0)
+    weather = {"wind": site.wind(0.3, degrees), "gust": 0.15 * site.speed}
+    assert_safe_arrivals(site.fly(site.navigator(), 4, radars=[wall], **weather))
+
+
+def learned(site=FIELD, flights=6, **world):
+    navigator = site.navigator()
+    site.fly(navigator, flights, **{"radars": [site.disc(0.5, 0.5, 0.12)]} | world)
+    return navigator
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{}, {"speed": 25.0}, {"sample_time": 0.3}, {"grid": (70, 33)}, {"grid": (9, 9)}],
+    ids=str,
+)
+def test_memory_serves_another_speed_sample_time_or_grid(change):
+    memory, site = learned().memory(), FIELD.but(**change)
+    navigator = Navigator(site.mission(), memory)
+    assert np.array_equal(navigator.memory().spots, memory.spots)
+    (flight,) = site.fly(navigator, radars=[site.disc(0.5, 0.5, 0.12)])
+    assert flight.arrived and not flight.detected
+
+
+def test_memory_serves_another_goal():
+    navigator, radars = learned(), [FIELD.disc(0.5, 0.5, 0.12)]
+    spots = navigator.memory().spots
+    navigator.set_goal(*FIELD.at(0.85, 0.52))
+    assert np.array_equal(navigator.memory().spots, spots)
+    (flight,) = FIELD.fly(Navigator(FIELD.mission((0.85, 0.52)), navigator.memory()), radars=radars)
+    assert flight.arrived and not flight.detected
+
+
+def test_a_restart_from_memory_flies_as_if_there_had_been_none():
+    world = {"radars": [FIELD.trap()], "wind": FIELD.wind(0.2, 60), "gust": 1}
+    navigator = learned(flights=3, **world)
+    restarted = Navigator(navigator.mission, navigator.memory())
+    ours, theirs = (FIELD.fly(pilot, **world)[0] for pilot in (navigator, restarted))
+    np.testing.assert_allclose(ours.track, theirs.track, atol=1e-6)
+
+
+@pytest.mark.parametrize("forget_after", [None, 150])
+def test_absorbing_is_indifferent_to_order_and_repeats(forget_after):
+    memories = [learned(flights=n, start=(0.1, 0.4 + 0.05 * n)).memory() for n in (1, 2, 3)]
+    results = []
+    for order in [*itertools.permutations(memories), memories * 2 + memories[::-1]]:
+        navigator = Navigator(FIELD.mission(forget_after=forget_after), epoch=200.0)
+        for memory in order:
+            navigator.absorb(memory)
+        revision = navigator.revision
+        navigator.absorb(order[0])
+        assert navigator.revision == revision > 0
+        spots = navigator.memory().spots.tolist()
+        results.append((spots, navigator.sensed().tolist(), FIELD.fly(navigator)[0].commands))
+    assert all(result == results[0] for result in results)
+    assert results[0][0] == memories[0].merged(*memories).spots.tolist()
+
+
+def test_absorbing_takes_the_zones_and_leaves_the_motion():
+    other, navigator = learned(wind=FIELD.wind(0.3, 90)), FIELD.navigator()
+    own = navigator.memory().vehicle
+    navigator.absorb(other.memory())
+    assert np.array_equal(navigator.sensed(), other.sensed())
+    assert all(np.array_equal(own[name], now) for name, now in navigator.memory().vehicle.items())
+    assert navigator.plan(*FIELD.at(*START)).length > 1.03 * FIELD.direct
+
+
+@at_sites(COPTER, PLANE)
+def test_a_memory_of_another_area_is_refused_whole(site):
+    navigator, memory = site.navigator(), learned(flights=1).memory()
+    for attempt in (navigator.absorb, lambda memory: Navigator(site.mission(), memory)):
+        with pytest.raises(MemoryMismatch, match="area"):
+            attempt(memory)
+    assert len(navigator.memory().spots) == 0
+
+
+def test_a_snapshot_does_not_change_as_learning_goes_on():
+    navigator = learned(flights=1)
+    memory, revision = navigator.memory(), navigator.revision
+    spots, vehicle = memory.spots.copy(), {k: v.copy() for k, v in memory.vehicle.items()}
+    FIELD.fly(navigator, radars=[FIELD.trap()], gust=2)
+    assert navigator.revision > revision and np.array_equal(memory.spots, spots)
+    assert all(np.array_equal(memory.vehicle[name], vehicle[name]) for name in vehicle)
+
+
+def test_a_detection_makes_its_surroundings_suspect_but_not_the_way_it_came():
+    navigator, grid = FIELD.navigator(), FIELD.mission().exemplars
+    for k in range(41):
+        navigator.step(k, *FIELD.at(0.12 + 0.01 * k, 0.52), float(k == 40))
+    presumed = navigator.presumed()
+    ahead, behind, far = (presumed[grid.cell(*FIELD.at(u, 0.52))] for u in (0.58, 0.42, 0.12))
+    assert 1 >= ahead > 3 * behind and math.isclose(far, 0, abs_tol=1e-3)
+    assert np.count_nonzero(navigator.sensed()) == 1
