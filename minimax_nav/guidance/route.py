@@ -70,7 +70,7 @@ def _line_cost(ground: Ground, ax: float, ay: float, bx: float, by: float, ceili
         x, y = ax + ux * step * (k + 0.5), ay + uy * step * (k + 0.5)
         i, j = x * sx, y * sy
         worst = max(_at(danger, i, j), _at(danger, i + li, j + lj), _at(danger, i + ri, j + rj))
-        total += step * (worst + caution_cost(edge_room(width, height, x, y), margin))
+        total += step * (worst + float(caution_cost(edge_room(width, height, x, y), margin)))
         if total > ceiling:
             return math.inf
 
@@ -98,7 +98,7 @@ def _line_cost(ground: Ground, ax: float, ay: float, bx: float, by: float, ceili
                 min(0.9 * room, 0.5 * cell), room - max(margin, dx + dy), 0.2 * (room - dx - dy)
             )
             step = min(step, whole - along)
-            total += step * caution_cost(room, margin) if along < length else 0.0
+            total += step * float(caution_cost(room, margin)) if along < length else 0.0
             along = whole if step == whole - along else along + step
             room = zone_room(nearest, dx, dy, ax + ux * along, ay + uy * along)
     return total if total <= ceiling else math.inf
