@@ -23,7 +23,8 @@ demo: .venv-demo/ready
 	@echo "Open the report in a browser: $(OUT)/demo.html"
 
 test: .venv-test/ready
-	@$(HAS_ROS) || { without=--ignore=test/ros; echo "There are no rclpy wheels for this machine: leaving out test/ros."; }; \
+	@$(HAS_ROS) || { without="--ignore=test/ros --ignore=test/recording/test_real_nodes.py"; \
+	echo "There are no rclpy wheels for this machine: leaving out the ROS tests."; }; \
 	$(BIN)/python -m pytest -n 2 $$without $(ARGS)
 
 bench: .venv-bench/ready

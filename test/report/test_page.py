@@ -42,7 +42,8 @@ FIND = """(canvas, hex) => {
 def browser():
     names = ("chromium", "chromium-browser", "google-chrome")
     program = next(filter(None, map(shutil.which, names)), None)
-    assert program, "these tests need Chromium on PATH"
+    if not program:
+        pytest.skip("these tests need Chromium on PATH")
     expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=FLAGS)
