@@ -103,6 +103,16 @@ def test_no_track_enters_a_known_zone_in_wind_with_turn_lag(vehicle, seed):
     assert_safe_arrivals(site.fly(site.navigator(known_zones=zones), 3, seed=seed, **world))
 
 
+def test_a_start_that_faces_a_near_edge_turns_the_way_that_stays_inside():
+    navigator = FIELD.navigator(known_zones=[FIELD.box(0.7, 0.35, 0.75, 0.65)])
+    world = {
+        "radars": [FIELD.disc(0.4, 0.5, 0.2, detection=0.7)],
+        "wind": FIELD.wind(0.2, 70),
+        "vehicle": {"turn_rate": 25},
+    }
+    assert_safe_arrivals(FIELD.fly(navigator, 3, start=(0.03, 0.5), heading=250, **world))
+
+
 @at_sites(FIELD, COPTER)
 def test_the_missions_margin_is_kept(site):
     navigator = site.navigator(known_zones=[site.disc(0.5, 0.5, 0.1)], margin=0.08 * site.side)
@@ -154,7 +164,7 @@ def test_live_zones_add_to_the_missions_and_refuse_a_goal_inside_them():
     navigator = FIELD.navigator(known_zones=[FIELD.disc(0.5, 0.2, 0.1)])
     navigator.set_keep_out(FIELD.mask((0.4, 0.7, 0.6, 0.9)))
     for place in ((0.5, 0.2), (0.5, 0.8)):
-        with pytest.raises(GoalError, match="known.zone"):
+        with pytest.raises(GoalError, match=r"known.zone"):
             navigator.set_goal(*FIELD.at(*place))
     with pytest.raises(InputError, match="grid"):
         navigator.set_keep_out(COPTER.mask())

@@ -236,7 +236,7 @@ def test_each_part_can_be_switched_off_and_changes_the_flying(without):
         "radars": [FIELD.disc(0.4, 0.5, 0.2, detection=0.7)],
         "wind": FIELD.wind(0.2, 70),
         "vehicle": {"turn_rate": 25},
-        "start": (0.045, 0.5),
+        "start": (0.03, 0.5),  # facing the edge, so that the guard has work to do
         "heading": 250,
     }
     whole, reduced = (FIELD.fly(Navigator(mission, without=w), 3, **world) for w in ((), without))
