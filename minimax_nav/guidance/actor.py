@@ -88,6 +88,9 @@ def _steer(
         if least <= 0:
             break
         trial = wanted + (turn // 2) * (math.pi / 12) * (1 if turn % 2 else -1)
+        ahead = math.cos(trial) * vehicle[VX] + math.sin(trial) * vehicle[VY]
+        if vehicle[TURNS] and vehicle[RATE] * interval < 2 and ahead < -0.55:
+            continue  # it could turn either way to get there
         short = shortfall(scene, leg, x, y, look, 1.0, trial, 0.0)
         if short < least:
             least, heading = short, math.atan2(math.sin(trial), math.cos(trial))

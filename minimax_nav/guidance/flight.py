@@ -112,6 +112,7 @@ class FlightLearner:
 
     def _lose_course(self) -> None:
         self._course: Course | None = None
+        self._walled_in: Point | None = None  # where the last search found no route
         self._stale, self._retreating, self._beyond = True, False, 0.0
         self._abandoned: float | None = None  # metres left of a route that the vehicle fell off
         self._trail.clear()
@@ -193,6 +194,9 @@ class FlightLearner:
     def _replan(self, here: Point, steered: float) -> Course | None:
         """A route from here. The old one stands until the critic has caught up."""
         planner, heading, look = self._planner, self._command.heading, self._actor.least_look
+        if self._walled_in and not planner.busy and math.dist(here, self._walled_in) < look / 4:
+            return None
+        self._walled_in = None
         if not 0.6 < (self._motion.margin + look) / (planner.margin + look) < 1.3:
             self._adopt_motion()
         keep = 0.3 * self._scale + self._motion.reach if steered else 0.0
@@ -207,6 +211,7 @@ class FlightLearner:
         self._course, self._beyond = None, 0.0
         if len(route) == 0:
             self._hold = Hold.NO_ROUTE, "the goal is walled in by known zones"
+            self._walled_in = here
             self._promise.void(str(Hold.NO_ROUTE))
             return None
         self._stale = False

@@ -60,12 +60,13 @@ def shortfall(
         length = length_outside(x, y, x + move_x, y + move_y, gx, gy, radius)
         along = 0.0
         while along < length:  # no further than the room there is, so that nothing is skipped
-            along = min(along + max(room - dx - dy, min(0.7 * room, cell / 2), cell / 64), length)
+            gap = abs(room)
+            along = min(along + max(gap - dx - dy, min(0.7 * gap, cell / 2), cell / 64), length)
             px, py = x + move_x * along / whole, y + move_y * along / whole
-            room = edge_room(width, height, px, py) if edge >= 0 else math.inf
-            room = min(room, zone_room(nearest, dx, dy, px, py)) if zone > 0 else room
-            if room <= 0:  # the sooner a limit is crossed, the worse
-                return scatter + 3 * speed * horizon - flown - along
+            room = zone_room(nearest, dx, dy, px, py) if zone > 0 else math.inf
+            if room == 0:  # worse than any overshoot of an edge, and the sooner the worse
+                return scatter + 5 * speed * horizon - flown - along
+            room = min(room, edge_room(width, height, px, py)) if edge >= 0 else room
             # Less is asked where the vehicle has less now, or needs less to reach the goal.
             need = min(max(scatter, cell / 16), now + 0.25 * (flown + along))
             need = min(need, at_goal + 0.4 * math.sqrt((gx - px) ** 2 + (gy - py) ** 2))

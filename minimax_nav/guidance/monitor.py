@@ -83,7 +83,8 @@ class PoseCheck:
 
     def _jump(self, here: complex, moved: complex, commanded: complex) -> Fault | None:
         seconds, suspect, noise = self._unmoved, self._suspect, 5 * self._jitter
-        stride, before = self._speed * seconds, self._velocity
+        before = self._velocity
+        stride = max(self._speed, abs(before or 0)) * seconds  # a pilot may fly faster than we do
         if before is None:
             surprise = unexplained = max(abs(moved) - stride, 0.0)
             gate = 0.5 * stride + noise
@@ -99,7 +100,9 @@ class PoseCheck:
             self.joined &= suspect is None
             return None
         if suspect is not None:
-            if abs(here - suspect) <= max(stride, abs(before or 0) * seconds) + noise:
+            if abs(2 * (here - suspect) - moved) <= 0.2 * abs(moved):  # two like steps: it is fast
+                return None
+            if abs(here - suspect) <= stride + noise:
                 self.joined = False
                 return None
             self._jitter += 0.1 * min(unexplained, 2 * gate)  # neither agrees: the source is noisy

@@ -1,27 +1,28 @@
 """The way back to free cells, from outside the area or from a cell that a known zone overlaps."""
 
+import math
+from itertools import islice
+
 import numpy as np
 
 from minimax_nav.guidance.keepout import KeepOut
 
 _CANDIDATES = 12
-_PROBES = 24
+_TRIED, _PROBES = 4, 8  # from inside a zone: the ways compared, and the points tested on each
 
 
 def way_in(keep_out: KeepOut, x: float, y: float) -> list[tuple[float, float]]:
     """Waypoints from (x, y) to a free exemplar, the last of them; none if there is no clear way."""
     ways = _exits(keep_out, x, y) if keep_out.grid.contains(x, y) else _entries(keep_out, x, y)
-    best, fewest = [], np.inf
-    for way in ways:
-        if _crosses_a_zone(keep_out, np.array([(x, y), *way])):
-            continue
+    clear = (way for way in ways if not _crosses_a_zone(keep_out, np.array([(x, y), *way])))
+    if not keep_out.covers(x, y):
+        return next(clear, [])
+
+    def covered(way: list[tuple[float, float]]) -> float:
         probes = np.linspace((x, y), way[0], _PROBES).tolist()
-        covered = sum(keep_out.covers(px, py) for px, py in probes)
-        if covered < fewest:
-            best, fewest = way, covered
-        if covered == 0:
-            break
-    return best
+        return sum(keep_out.covers(*probe) for probe in probes) * math.dist((x, y), way[0])
+
+    return min(islice(clear, _TRIED), key=covered, default=[])
 
 
 def _crosses_a_zone(keep_out: KeepOut, track: np.ndarray) -> bool:

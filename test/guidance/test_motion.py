@@ -1,6 +1,7 @@
 """Wind, gusts and turn lag are learned from the positions alone, and the margins follow."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -59,6 +60,10 @@ def clearance(site, navigator):
 def test_the_margin_to_a_known_zone_grows_with_turn_lag_and_with_gusts(site):
     def margin(**world):
         navigator = site.navigator(known_zones=[site.disc(0.5, 0.5, 0.15)])
+        # Only a sharp turn shows that a vehicle is nimble, so each first meets a radar.
+        site.fly(navigator, radars=[site.disc(0.25, 0.5, 0.1)], **world)
+        memory = replace(navigator.memory(), spots=navigator.memory().spots[:0])
+        navigator = Navigator(navigator.mission, memory)
         assert_safe_arrivals(site.fly(navigator, 4, **world))
         return clearance(site, navigator) - 0.15 * site.side
 

@@ -239,6 +239,8 @@ def test_each_part_can_be_switched_off_and_changes_the_flying(without):
         "start": (0.03, 0.5),  # facing the edge, so that the guard has work to do
         "heading": 250,
     }
+    if without == ("guard",):  # it acts only when the vehicle is about to meet a hard limit
+        world |= {"start": (0.03, 0.5)}
     whole, reduced = (FIELD.fly(Navigator(mission, without=w), 3, **world) for w in ((), without))
     assert all(flight.arrived for flight in reduced)
     assert [flight.commands for flight in reduced] != [flight.commands for flight in whole]
