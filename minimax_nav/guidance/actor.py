@@ -6,10 +6,21 @@ from typing import NamedTuple
 import numpy as np
 
 from minimax_nav.guidance.course import Course
-from minimax_nav.guidance.guard import shortfall
+from minimax_nav.guidance.guard import Scene, shortfall
 from minimax_nav.guidance.limits import edge_room, zone_room
 from minimax_nav.guidance.mission import Mission
-from minimax_nav.guidance.motion import LAG, RATE, TURNS, VX, VY, WIND_X, WIND_Y, Motion
+from minimax_nav.guidance.motion import (
+    AIM_X,
+    AIM_Y,
+    LAG,
+    RATE,
+    TURNS,
+    VX,
+    VY,
+    WIND_X,
+    WIND_Y,
+    Motion,
+)
 from minimax_nav.guidance.planner import Planner
 from minimax_nav.guidance.pursuit import leg_reached, locate, pursue
 from minimax_nav.guidance.route import GOAL_RADIUS, GOAL_X, GOAL_Y
@@ -25,6 +36,35 @@ def _must_go_round(east: float, north: float, vehicle: np.ndarray, reach: float)
     ahead = east * vehicle[VX] + north * vehicle[VY]
     abeam = abs(north * vehicle[VX] - east * vehicle[VY])
     return ahead < 0.5 * abeam and east * east + north * north < 2.5 * reach * max(abeam, -ahead)
+
+
+@kernel(inline="always")
+def _reversal(scene: Scene, heading: float) -> float:
+    """The metres lost in rolling out of a turn under way, if `heading` asks for the other way."""
+    vehicle, speed, interval = scene[1], scene[6], scene[7]
+    vx, vy = vehicle[VX], vehicle[VY]
+    turning = vx * vehicle[AIM_Y] - vy * vehicle[AIM_X]
+    asked = vx * math.sin(heading) - vy * math.cos(heading)
+    return speed * interval if vehicle[TURNS] and turning * asked < -0.1 else 0.0
+
+
+@kernel(_nrt=False)
+def _turn_away(scene: Scene, leg: int, x: float, y: float, wanted: float, short: float) -> float:
+    """The safe heading nearest to `wanted`, which falls `short`; or else the least unsafe."""
+    vehicle, interval = scene[1], scene[7]
+    best, least = wanted, short + _reversal(scene, wanted)
+    for turn in range(1, 25):
+        trial = wanted + (turn // 2) * (math.pi / 12) * (1 if turn % 2 else -1)
+        east, north = math.cos(trial), math.sin(trial)
+        behind = east * vehicle[VX] + north * vehicle[VY] < -0.55
+        if behind and vehicle[TURNS] and vehicle[RATE] * interval < 2:
+            continue  # it could turn either way to get there
+        short = shortfall(scene, leg, x, y, 0.0, 1.0, trial, 0.0) + _reversal(scene, trial)
+        if short < least:
+            best, least = math.atan2(north, east), short
+        if least <= 0:
+            break
+    return best
 
 
 @kernel(
@@ -83,17 +123,7 @@ def _steer(
             if shortfall(scene, leg, x, y, near, share, math.nan, 0.0) <= 0:
                 east, north = pursue(route, leg, x, y, near, 0.0, wind_x / share, wind_y / share)
                 return math.atan2(north, east), share, False, leg, along, left
-    heading = wanted
-    for turn in range(1, 25):
-        if least <= 0:
-            break
-        trial = wanted + (turn // 2) * (math.pi / 12) * (1 if turn % 2 else -1)
-        ahead = math.cos(trial) * vehicle[VX] + math.sin(trial) * vehicle[VY]
-        if vehicle[TURNS] and vehicle[RATE] * interval < 2 and ahead < -0.55:
-            continue  # it could turn either way to get there
-        short = shortfall(scene, leg, x, y, look, 1.0, trial, 0.0)
-        if short < least:
-            least, heading = short, math.atan2(math.sin(trial), math.cos(trial))
+    heading = _turn_away(scene, leg, x, y, wanted, least) if least > 0 else wanted
     return heading, 1.0, math.cos(heading - wanted) < 0.5, leg, along, left
 
 
