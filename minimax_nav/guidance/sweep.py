@@ -170,7 +170,7 @@ def sweep(
                 factor = value + lengths[a] * worst
                 values[np.uint64(start)] = min(factor, known)
                 bettered[np.uint64(count)] = start
-                count += np.floor(factor) < np.floor(known)
+                count += factor < np.floor(known)
         heads[slot], counters[_FREE] = link, free
         counters[WAITING] -= taken
         counters[CURRENT] += link < 0
