@@ -197,8 +197,7 @@ class FlightLearner:
         if self._walled_in and not planner.busy and math.dist(here, self._walled_in) < look / 4:
             return None
         self._walled_in = None
-        growth = (self._motion.margin + look) / (planner.margin + look)
-        if growth > 1.3 or (growth < 0.6 and planner.prepared is None):  # too wide a route is safe
+        if not 0.6 < (self._motion.margin + look) / (planner.margin + look) < 1.3:
             self._adopt_motion()
         keep = 0.3 * self._scale + self._motion.reach if steered else 0.0
         route = planner.take_prepared(*here, look)
