@@ -7,13 +7,12 @@ import numpy as np
 from minimax_nav.dp.goal import reach_goal
 from minimax_nav.dp.model import Model
 from minimax_nav.guidance import recipe
-from minimax_nav.guidance.grid import COMPASS, Grid
+from minimax_nav.guidance.grid import COMPASS, Grid, Point, line_meets
 from minimax_nav.guidance.limits import Limits
 from minimax_nav.guidance.mission import Goal
 from minimax_nav.guidance.reentry import way_in
 
 THROTTLES = tuple(0.5**halvings for halvings in range(8))
-Point = tuple[float, float]
 
 
 def _neighbour_model(grid: Grid, blocked: np.ndarray) -> Model:
@@ -97,15 +96,5 @@ class Compass:
     def _crossed(self, start: Point, end: Point) -> bool:
         """Whether a step meets a blocked cell, if only at a corner, anywhere but at its start."""
         grid = self._grid
-        ends = [((x - grid.x0) / grid.dx, (y - grid.y0) / grid.dy) for x, y in (start, end)]
-        axes = list(zip(*ends, strict=True))
-        window = [slice(max(int(min(at)) - 1, 0), max(int(max(at)) + 2, 0)) for at in axes]
-        cells = np.nonzero(self._blocked[tuple(window)])
-        if not len(cells[0]):
-            return False
-        enters, leaves = np.full(len(cells[0]), 1e-6), np.ones(len(cells[0]))
-        for (first, last), index, part in zip(axes, cells, window, strict=True):
-            sides = index + part.start - first + [[-1e-9], [1 + 1e-9]]
-            shares = sides / (last - first or 1e-30)
-            enters, leaves = np.maximum(enters, shares.min(0)), np.minimum(leaves, shares.max(0))
-        return bool((enters <= leaves).any())
+        a, b = (((x - grid.x0) / grid.dx, (y - grid.y0) / grid.dy) for x, y in (start, end))
+        return line_meets(self._blocked, 1, a, b, after=1e-6)

@@ -8,6 +8,9 @@ import numpy as np
 
 # Action k is the step to the neighbouring exemplar k * 45 degrees counter-clockwise from east.
 COMPASS = ((1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1))
+_MOST_CELLS_TESTED = 4096  # at once; a line over more is halved
+
+Point = tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,11 @@ class Grid:
     @property
     def shape(self) -> tuple[int, int]:
         return self.nx, self.ny
+
+    @property
+    def bounds(self) -> tuple[float, float, float, float]:
+        """West, south, east and north."""
+        return self.x0, self.y0, self.x1, self.y1
 
     @cached_property
     def dx(self) -> float:
@@ -62,3 +70,28 @@ class Grid:
             self.x0 + (np.arange(self.nx) + 0.5) * self.dx,
             self.y0 + (np.arange(self.ny) + 0.5) * self.dy,
         )
+
+
+def line_meets(
+    values: np.ndarray, least: int, start: Point, end: Point, after: float = 0.0
+) -> bool:
+    """Whether a line touches a cell of value `least` or more, if only at a corner.
+
+    Positions are in cells. The share `after` of the line, at its start, does not count.
+    """
+    axes = list(zip(start, end, strict=True))
+    window = [slice(max(int(min(at)) - 1, 0), max(int(max(at)) + 2, 0)) for at in axes]
+    marked = values[tuple(window)] >= least
+    if not marked.any():
+        return False
+    if marked.size > _MOST_CELLS_TESTED:
+        middle = (start[0] + end[0]) / 2, (start[1] + end[1]) / 2
+        halves = (start, middle, 2 * after), (middle, end, max(2 * after - 1, 0.0))
+        return any(line_meets(values, least, *half) for half in halves)
+    cells = np.nonzero(marked)
+    enters, leaves = np.full(len(cells[0]), after), np.ones(len(cells[0]))
+    for (first, last), index, part in zip(axes, cells, window, strict=True):
+        sides = index + part.start - first + [[-1e-9], [1 + 1e-9]]
+        shares = sides / (last - first or 1e-30)
+        enters, leaves = np.maximum(enters, shares.min(0)), np.minimum(leaves, shares.max(0))
+    return bool((enters <= leaves).any())

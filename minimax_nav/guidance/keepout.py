@@ -9,6 +9,7 @@ import numpy as np
 from minimax_nav.guidance.grid import Grid
 
 Covers = Callable[[float, float], bool]
+Entered = Callable[[np.ndarray], np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +19,7 @@ class KeepOut:
     cost: np.ndarray  # float32, 0 to 1: counts like a sensed penalty of that size
     exact: Covers | None = None  # whether a hard limit covers a point
     # For each segment of a track, whether it touches a hard limit itself, margin aside.
-    entered: Callable[[np.ndarray], np.ndarray] | None = None
+    entered: Entered | None = None
 
     @classmethod
     def empty(cls, grid: Grid) -> "KeepOut":
@@ -31,14 +32,19 @@ class KeepOut:
         return bool(self.blocked[self.grid.cell(x, y)]) and (not self.exact or self.exact(x, y))
 
     def __or__(self, other: "KeepOut") -> "KeepOut":
+        tests = [part.entered for part in (self, other) if part.entered]
         return KeepOut(
             self.grid,
             self.blocked | other.blocked,
             np.maximum(self.cost, other.cost),
             partial(_either, self.exact or self.covers, other.exact or other.covers),
-            self.entered or other.entered,
+            partial(_entered_any, tests) if tests else None,
         )
 
 
 def _either(first: Covers, second: Covers, x: float, y: float) -> bool:
     return first(x, y) or second(x, y)
+
+
+def _entered_any(tests: list[Entered], track: np.ndarray) -> np.ndarray:
+    return np.logical_or.reduce([entered(track) for entered in tests])

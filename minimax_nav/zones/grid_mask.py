@@ -4,12 +4,13 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from minimax_nav.errors import InputError
-from minimax_nav.guidance.grid import Grid
+from minimax_nav.guidance.grid import Grid, line_meets
 from minimax_nav.guidance.keepout import KeepOut
 from minimax_nav.zones.cells import Canvas, entered, slack
 
@@ -53,7 +54,7 @@ class Mask:
             blocked = self._square_overlaps(grid, margin)
         grades = self._turned_grades(grid) if turned else self._square_grades(grid)
         cost = grades / np.float32(LETHAL)
-        return KeepOut(grid, blocked, cost, partial(self.covers, margin=margin))
+        return KeepOut(grid, blocked, cost, partial(self.covers, margin=margin), self.entered)
 
     def covers(self, x: float, y: float, margin: float) -> bool:
         """Whether the point is in a lethal pixel, or nearer to one than `margin`."""
@@ -69,12 +70,19 @@ class Mask:
         within = 0 < row < self.values.shape[0] and 0 < column < self.values.shape[1]
         return within and bool((meeting >= LETHAL).all())
 
+    def entered(self, track: np.ndarray) -> np.ndarray:
+        """For each segment of an (n, 2) track, whether it touches a lethal pixel."""
+        points = (self._pixel(x, y) for x, y in track.tolist())
+        return np.array(
+            [line_meets(self.values.T, LETHAL, *ends) for ends in pairwise(points)], bool
+        )
+
     def footprint(self) -> Any:
         """The mask's rectangle, as a shapely polygon."""
         height, width = self.values.shape
         return self._rectangles(np.zeros(1), np.full(1, width), height)[0]
 
-    def patches(self, value: int) -> Iterator[np.ndarray]:
+    def _patches(self, value: int) -> Iterator[np.ndarray]:
         """Batches of shapely rectangles that together are the pixels of `value`."""
         for offset, band in self._bands(1):
             chosen = np.pad(np.minimum(band, LETHAL) == value, ((0, 0), (1, 1)))
@@ -152,7 +160,7 @@ class Mask:
         from minimax_nav.zones.raster import mark_overlaps
 
         canvas = Canvas(grid)
-        for patches in self.patches(value):
+        for patches in self._patches(value):
             mark_overlaps(canvas, grid, patches, np.full(len(patches), margin))
         return canvas.marked()
 

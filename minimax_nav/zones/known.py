@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, reduce
 from operator import or_
 from pathlib import Path
 
 import numpy as np
-import shapely
 
 from minimax_nav.errors import InputError
 from minimax_nav.guidance.grid import Grid
@@ -52,11 +51,12 @@ class KnownZones:
     def masks(self) -> dict[str, Mask]:
         return {source.name: source.mask for source in self.sources if source.mask}
 
+    @property
+    def _layers(self) -> list[Mask | Shapes]:
+        return [*self.masks.values(), *([self.shapes] if self.shapes.zones else [])]
+
     def keep_out(self, grid: Grid, margin: float) -> KeepOut:
-        layers = [mask.keep_out(grid, margin) for mask in self.masks.values()]
-        if self.shapes.zones:
-            layers.append(self.shapes.keep_out(grid, margin))
-        return replace(reduce(or_, layers), entered=self.entered)
+        return reduce(or_, (layer.keep_out(grid, margin) for layer in self._layers))
 
     def at(self, x: float, y: float, margin: float) -> str | None:
         """The name of a hard limit that the point is inside, or nearer to than `margin`."""
@@ -75,12 +75,7 @@ class KnownZones:
 
     def entered(self, track: np.ndarray) -> np.ndarray:
         """For each segment of an (n, 2) track, whether it touches a hard limit, margin aside."""
-        segments = shapely.linestrings(np.stack([track[:-1], track[1:]], axis=1))
-        touched, tree = self.shapes.touched(segments), shapely.STRtree(segments)
-        for mask in self.masks.values():
-            for patches in mask.patches(LETHAL):
-                touched[tree.query(patches, "intersects")[1]] = True
-        return touched
+        return reduce(or_, (layer.entered(track) for layer in self._layers))
 
     def fenced_area(self) -> dict[str, list[float]]:
         """The rectangle round the inclusion fences, as the mission's `area`."""
@@ -99,21 +94,17 @@ class KnownZones:
     def check_near(self, grid: Grid) -> None:
         """Refuse a source whose zones are all far from the area: it cannot be what was meant."""
         for source in self.sources:
-            _check_near(source, _bounds(grid), "the area")
+            _check_near(source, grid.bounds, "the area")
 
     def summary(self, grid: Grid, margin: float) -> Iterator[str]:
         """A line for each source, with all that was assumed or has no effect."""
         for source in self.sources:
-            beyond = _apart(source, _bounds(grid)) > margin
+            beyond = _apart(source, grid.bounds) > margin
             facts = _mask_facts(source.mask) if source.mask else _zone_facts(source)
             if beyond.any():
                 count = "it lies" if len(beyond) == 1 else f"{beyond.sum()} of them"
                 facts.append(f"{count} outside the area")
             yield f"{Path(source.name).name}: {'; '.join([*facts, *source.notes])}"
-
-
-def _bounds(grid: Grid) -> Bounds:
-    return grid.x0, grid.y0, grid.x1, grid.y1
 
 
 def _apart(source: Source, bounds: Bounds) -> np.ndarray:

@@ -173,7 +173,9 @@ class Shapes:
         canvas = Canvas(grid)
         mark_overlaps(canvas, grid, shapes, radii + margin)
         cost = np.zeros(grid.shape, np.float32)
-        return KeepOut(grid, canvas.marked(), cost, partial(self.covers, margin=margin))
+        return KeepOut(
+            grid, canvas.marked(), cost, partial(self.covers, margin=margin), self.entered
+        )
 
     def at(self, x: float, y: float, margin: float) -> str | None:
         """The name of a zone that the point is inside, or nearer to than `margin`."""
@@ -189,11 +191,12 @@ class Shapes:
 
     def near(self, grid: Grid, margin: float) -> list[Zone]:
         """The zones whose margins come within one diagonal of the area."""
-        apart = distances(self.zones, (grid.x0, grid.y0, grid.x1, grid.y1))
+        apart = distances(self.zones, grid.bounds)
         return list(compress(self.zones, apart <= margin + grid.diagonal))
 
-    def touched(self, segments: np.ndarray) -> np.ndarray:
-        """For each shapely line, whether it touches what is forbidden."""
+    def entered(self, track: np.ndarray) -> np.ndarray:
+        """For each segment of an (n, 2) track, whether it touches what is forbidden."""
+        segments = shapely.linestrings(np.stack([track[:-1], track[1:]], axis=1))
         _, shapes, radii = self._limits
         segment, zone = self._tree.query(segments)
         hit = shapely.distance(segments[segment], shapes[zone]) <= radii[zone]

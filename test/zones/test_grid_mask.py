@@ -93,3 +93,15 @@ live = keep_out_from_occupancy(mission.exemplars, [[100, 50]], 1, 4, 4, 0, 1)
 print((mission.keep_out | live).blocked.sum())
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "9\n"
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_segments_that_touch_a_lethal_pixel_are_those_that_shapely_finds(seed):
+    rng = np.random.default_rng(seed)
+    values = rng.choice([0, 50, 100], (300, 200), p=[0.9, 0.095, 0.005])
+    place = 0.25, *rng.uniform(-3, 6, 2), rng.uniform(-1, 1) * (seed % 2)
+    track = rng.uniform(-20, 80, (200, 2))
+    segments = shapely.linestrings(np.stack([track[:-1], track[1:]], axis=1))
+    expected = shapely.intersects(pixels(values == 100, *place), segments)
+    assert 0 < expected.sum() < len(expected)
+    assert np.array_equal(grid_mask.Mask(values, *place).entered(track), expected)
