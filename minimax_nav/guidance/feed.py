@@ -6,13 +6,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
+from minimax_nav.errors import GoalError
+from minimax_nav.guidance import monitor
 from minimax_nav.guidance.command import WAITING, Command, Hold, Status
-from minimax_nav.guidance.memory import MAX_PENALTY
 
 if TYPE_CHECKING:
     from minimax_nav.guidance.navigator import Navigator
 
 MAX_QUEUED = 4096  # poses or readings: 20 s at 200 Hz
+DISTRUSTED = (Hold.BAD_POSE, Hold.POSITION_JUMP)  # nothing is learned from such a pose
 
 
 class Stepped(NamedTuple):
@@ -80,9 +82,11 @@ class Feed:
         self._waiting: deque[_Pose] = deque()
         self._flown: deque[_Pose] = deque(maxlen=MAX_QUEUED)
         self._readings: deque[_Reading] = deque(maxlen=MAX_QUEUED)
-        self._pose_at = self._penalty_at = -math.inf
+        self._heard_at = self._pose_at = self._penalty_at = -math.inf
         self._stamp = self._time = math.nan
+        self._position = math.nan, math.nan
         self._command = WAITING
+        self._shadowed = False  # whether the last step was made while not engaged
 
     def pose(self, now: float, stamp: float, x: float, y: float) -> Command | None:
         """Take a position. Returns the new command, or None while it waits for its reading."""
@@ -92,9 +96,13 @@ class Feed:
         elif math.isnan(self._time) or not repeated:
             self._time = 0.0
         else:
-            self._time += now - self._pose_at
+            self._time += now - self._heard_at
         pose = _Pose(now, math.nan if repeated else stamp, self._time, x, y)
-        self._pose_at, self._stamp = now, stamp
+        # A source that is stuck on one message says nothing of a vehicle that is told to move.
+        stuck = repeated and stamp and (x, y) == self._position
+        if not (stuck and self._command.status is Status.FLYING):
+            self._pose_at = now
+        self._heard_at, self._stamp, self._position = now, stamp, (x, y)
         for reading in self._readings:
             if reading.stamp == pose.stamp:
                 pose.matched = True
@@ -109,10 +117,9 @@ class Feed:
 
     def penalty(self, now: float, stamp: float, value: float) -> Command | None:
         """Take a reading. Returns the new command if a pose was waiting for it."""
-        usable = 0 <= value <= MAX_PENALTY
-        if usable:
+        reading = _Reading(now, stamp, monitor.reading(value))
+        if reading.value is not None:
             self._penalty_at = now
-        reading = _Reading(now, stamp, value if usable else None)
         waiting = self._waiting
         if waiting and waiting[0].stamp == stamp:
             self._readings.append(reading)
@@ -133,6 +140,15 @@ class Feed:
         if self._overdue(now):
             self._release()
         return self._judged(now)
+
+    def hand_over(self) -> None:
+        """Begin a flight from where a pilot has left the vehicle."""
+        goal, self._shadowed = self.navigator.goal, False
+        try:
+            # Unlike `start_flight`, this spreads the planning over steps, between setpoints.
+            self.navigator.set_goal(goal.x, goal.y)
+        except GoalError:  # a live zone covers the goal, so the navigator will hold with no route
+            self.navigator.start_flight()
 
     def ages(self, now: float) -> Ages:
         return Ages(now - self._pose_at, now - self._penalty_at)
@@ -170,9 +186,13 @@ class Feed:
             self._step(self._waiting.popleft())
 
     def _step(self, pose: _Pose) -> None:
+        engaged = self.navigator.engaged
+        if engaged and self._shadowed and self._command.status is Status.ARRIVED:
+            self.hand_over()  # an arrival latches, and the pilot may have flown far since
+        self._shadowed = not engaged
         penalty = self._collect(pose) if self._readings else None
         command = self._command = self.navigator.step(pose.time, pose.x, pose.y, penalty)
-        pose.trusted = command.hold is not Hold.BAD_POSE and command.hold is not Hold.POSITION_JUMP
+        pose.trusted = command.hold not in DISTRUSTED
         if self._flown and pose.time < self._flown[-1].time:
             self._flown.clear()
         self._flown.append(pose)

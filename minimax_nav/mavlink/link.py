@@ -5,7 +5,6 @@ import math
 from collections.abc import Callable
 from concurrent.futures import Executor
 
-from minimax_nav.errors import GoalError
 from minimax_nav.guidance.command import WAITING, Hold, Status
 from minimax_nav.guidance.feed import Feed
 from minimax_nav.mavlink.channel import Channel, Message, mav
@@ -206,12 +205,7 @@ class Link:
         autopilot.steering.steer(now, command, handed_over, fix.up if fix else None)
 
     def _begin_flight(self) -> None:
-        goal = self._navigator.goal
-        try:
-            # Unlike `start_flight`, this spreads the planning over steps, between setpoints.
-            self._navigator.set_goal(goal.x, goal.y)
-        except GoalError:  # the fence covers the goal, so the navigator will hold with no route
-            self._navigator.start_flight()
+        self.feed.hand_over()
         if self._fence:
             self._fence.download.refresh()
 

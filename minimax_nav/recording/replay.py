@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from minimax_nav.errors import InputError
-from minimax_nav.guidance.command import Hold, Status
-from minimax_nav.guidance.feed import Feed, Sensed, Stepped
+from minimax_nav.guidance.command import Status
+from minimax_nav.guidance.feed import DISTRUSTED, Feed, Sensed, Stepped
 from minimax_nav.guidance.memory import MAX_PENALTY, Memory
 from minimax_nav.guidance.memory_file import decode
 from minimax_nav.guidance.mission import Goal
@@ -28,8 +28,6 @@ from minimax_nav.recording.events import (
 )
 from minimax_nav.recording.scoring import score
 from minimax_nav.sim.record import Flight
-
-_DISTRUSTED = (Hold.BAD_POSE, Hold.POSITION_JUMP)
 
 
 @dataclass(frozen=True, eq=False)
@@ -178,7 +176,7 @@ def _doubts(recording: Recording, player: _Player) -> Iterator[str]:
     steps = player.steps
     for refusal, count in player.refusals.items():
         yield f"Refused{f' {count:,} times' if count > 1 else ''}: {refusal}."
-    for hold in _DISTRUSTED:
+    for hold in DISTRUSTED:
         if count := sum(step.command.hold is hold for step in steps):
             yield f"Nothing was learned from {count:,} of {len(steps):,} poses: {hold}."
     readings = (event.value for event in recording.events if isinstance(event, Penalty))

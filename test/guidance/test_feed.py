@@ -241,3 +241,35 @@ def test_disengaging_stops_the_vehicle_without_waiting_for_a_pose():
     flight.run(3)
     flight.feed.navigator.engaged = False
     assert flight.feed.command(flight.now).hold is Hold.NOT_ENGAGED
+
+
+def test_a_source_that_sticks_on_one_pose_and_stamp_is_stale_though_it_keeps_sending():
+    flight = Flight()
+    flight.run(10)
+    feed, stuck = flight.feed, (flight.now, flight.x, flight.y)
+    for _ in range(20):
+        flight.sample(0.0, pose=False)
+        feed.pose(flight.now, *stuck)
+    command = feed.command(flight.now)
+    assert (command.reason, command.speed) == ("stale pose: no pose for 2.0 s", 0)
+    assert flight.run(3).status is Status.FLYING
+
+
+def test_a_hover_under_a_paused_clock_is_not_stale_and_may_set_off():
+    flight = Flight()
+    flight.feed.navigator.engaged = False
+    assert flight.run(30, stamp=100.0).hold is Hold.NOT_ENGAGED
+    flight.feed.navigator.engaged = True
+    assert flight.run(30, stamp=100.0).status is Status.FLYING
+
+
+def test_a_pilot_who_passes_through_the_goal_hands_over_a_flight_and_not_an_arrival():
+    flight = Flight()
+    flight.feed.navigator.engaged, flight.x = False, 190.0
+    for _ in range(100):
+        flight.x -= 0.5
+        flight.sample()
+    flight.feed.navigator.engaged = True
+    assert flight.run(2).status is Status.FLYING
+    assert flight.run(120).status is Status.ARRIVED
+    assert flight.x == pytest.approx(185, abs=1)
