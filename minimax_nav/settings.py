@@ -21,6 +21,7 @@ from minimax_nav.errors import InputError
 T = TypeVar("T")
 
 MAX_FILE_BYTES = 4_000_000
+MAX_SEED = 4_000_000_000
 _NOTHING = ("", "~", "null", "Null", "NULL")
 _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 

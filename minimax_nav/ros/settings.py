@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from minimax_nav.settings import setting
+from minimax_nav.settings import MAX_SEED, setting
 
 NO_MEMORY = "none"
 
@@ -27,7 +27,7 @@ class NavigatorSettings:
 class SimulatorSettings:
     scenario: str = setting("A shipped scenario's name, or a mission file", "paper")
     world: str = setting("The world file; by default the one named to match the mission", "")
-    seed: int | None = setting("Replaces the world's seed", None, low=0)
+    seed: int | None = setting("Replaces the world's seed", None, low=0, high=MAX_SEED)
     flights: int = setting("Exit after this many flights; 0 for never", 0, low=0)
     speed_up: float = setting("Simulated seconds in each real one", 1.0, low=1e-3, high=1e4)
     lockstep: bool = setting("Take each step as soon as the last pose is answered", False)

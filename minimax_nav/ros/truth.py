@@ -14,7 +14,7 @@ RADAR_COLOUR = (0.84, 0.37, 0.0)
 
 def show_simulator(wiring: Wiring, simulator: Simulator) -> None:
     def track() -> np.ndarray:
-        return np.array(simulator.track[:] if simulator.flights else []).reshape(-1, 2)
+        return np.array(simulator.track[:]).reshape(-1, 2)
 
     def edges() -> np.ndarray:
         time = simulator.time

@@ -9,10 +9,10 @@ import numpy as np
 
 from minimax_nav.errors import InputError
 from minimax_nav.guidance.mission import Mission
+from minimax_nav.settings import MAX_SEED
 from minimax_nav.sim.flights import Pilot, each_flight
 from minimax_nav.sim.layouts import KINDS, Layouts
 from minimax_nav.sim.scenario import Scenario
-from minimax_nav.sim.world import MAX_SEED
 
 MAX_FLIGHTS = 20_000_000
 MAX_BATCH = 20  # worlds

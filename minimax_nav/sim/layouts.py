@@ -9,8 +9,8 @@ import numpy as np
 from scipy import ndimage
 
 from minimax_nav.errors import InputError
+from minimax_nav.guidance.grid import Point
 from minimax_nav.guidance.mission import Mission
-from minimax_nav.sim.geometry import Point
 from minimax_nav.sim.radar import Radar
 
 ATTEMPTS = 300

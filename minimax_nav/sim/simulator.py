@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from minimax_nav.guidance.command import Command
+from minimax_nav.guidance.grid import Point
 from minimax_nav.guidance.mission import Mission
-from minimax_nav.sim.geometry import Point, circle_crossings
+from minimax_nav.sim.geometry import circle_crossings
 from minimax_nav.sim.radar import Radar, exposure, within_reach
 from minimax_nav.sim.record import Flight
 from minimax_nav.sim.scoring import entered_known_zone, left_area
@@ -42,6 +43,8 @@ class Simulator:
         self.flights = 0
         self.time_ns = 0
         self.position = world.start_in(mission)
+        self.track: list[Point] = []
+        self.readings: list[Reading] = []
         self.arrived = self.done = False
         self._sample_ns = round(mission.sample_time * 1e9)
         self._gust_samples = max(round(world.gust_time / mission.sample_time), 1)
@@ -70,8 +73,7 @@ class Simulator:
         )
         self._gust = 0.0, 0.0
         self._path = [self.position]
-        self.track: list[Point] = []
-        self.readings: list[Reading] = []
+        self.track, self.readings = [], []
         self.elapsed = self.exposure = self._length = 0.0
         self.arrived = self.done = self._near_goal(0.0)
         return self._read(within_reach(world.radars, self.position, self.position))

@@ -6,15 +6,14 @@ from os import PathLike
 from typing import Any
 
 from minimax_nav.errors import InputError
+from minimax_nav.guidance.grid import Point
 from minimax_nav.guidance.mission import Mission
-from minimax_nav.settings import parse, plain, read_yaml, setting
-from minimax_nav.sim.geometry import Point
+from minimax_nav.settings import MAX_SEED, parse, plain, read_yaml, setting
 from minimax_nav.sim.radar import Radar
 from minimax_nav.sim.vehicle import Vehicle
 
 MAX_RADARS = 1000
 MAX_SAMPLES = 10_000_000  # in one flight
-MAX_SEED = 4_000_000_000
 PATIENCE = 8  # crossings of the area's diagonal
 
 

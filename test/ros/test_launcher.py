@@ -11,16 +11,17 @@ from support.ros import DEADLINE, ROOT
 from minimax_nav import InputError, Navigator
 from minimax_nav.guidance.memory_file import load
 from minimax_nav.ros import launcher
+from minimax_nav.settings import MAX_SEED
 from minimax_nav.sim.flights import fly
 from minimax_nav.sim.scenario import Scenario
 
 
-@pytest.mark.parametrize("name", ["paper", "field"])
-def test_the_nodes_in_lockstep_fly_the_same_track_as_one_process(name, tmp_path):
+@pytest.mark.parametrize(("name", "seed"), [("paper", 5), ("field", MAX_SEED)])
+def test_the_nodes_in_lockstep_fly_the_same_track_as_one_process(name, seed, tmp_path):
     scenario, seen = Scenario.load(name), []
     navigator = Navigator(scenario.mission)
-    expected = fly(navigator, scenario, flights=3, seed=5)
-    flown = launcher.fly(scenario, 3, 5, memory=tmp_path / "été.mem", on_flight=seen.append)
+    expected = fly(navigator, scenario, flights=3, seed=seed)
+    flown = launcher.fly(scenario, 3, seed, memory=tmp_path / "été.mem", on_flight=seen.append)
     assert tuple(seen) == flown.flights
     for ours, theirs in zip(flown.flights, expected.flights, strict=True):
         assert np.array_equal(ours.track, theirs.track)

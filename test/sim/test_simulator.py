@@ -117,3 +117,8 @@ def test_a_learner_that_promises_nothing_breaks_no_bound_by_arriving():
     arrived = Command(0, 0, Status.ARRIVED, bound=0.0)
     flight = replace(flight, commands=(*flight.commands[:-2], arrived))
     assert (flight.bound, flight.broke_bound) == (math.inf, False)
+
+
+def test_the_track_can_be_drawn_before_the_first_flight():
+    scenario = strip()
+    assert Simulator(scenario.mission, scenario.world).track == []
