@@ -30,6 +30,7 @@ from minimax_nav.recording.events import (
 )
 from minimax_nav.recording.salvage import Message, Topic
 from minimax_nav.recording.storage import Bag
+from minimax_nav.ros.fields import frames_differ, to_seconds, to_yaw
 
 # These messages have been the same in every distribution, and old bags hold no definitions.
 STORE = get_typestore(Stores.ROS2_JAZZY)
@@ -83,10 +84,6 @@ def _recording(
         )
     sources = {role: found[role].name for role in topics.TYPES if role in found}
     return Recording(path, events, mission, start / 1e9, reader.memory, sources, tuple(notes))
-
-
-def _seconds(header: Any) -> float:
-    return float((header.stamp.sec * 10**9 + header.stamp.nanosec) / 1e9)
 
 
 class _Interpreter:
@@ -150,7 +147,7 @@ class _Interpreter:
     def _new_goals(self) -> Iterator[tuple[float, NewFlight]]:
         frame, before = self._source[1] if self._source else "", None
         for stamp, label, goal in self._goals:
-            if not self._accepted and label and frame and label.lstrip("/") != frame.lstrip("/"):
+            if not self._accepted and frames_differ(label, frame):
                 self.left_out[f"goals in the frame '{label}', as the poses are in '{frame}'"] += 1
                 continue
             # The node announces its goal again once it knows the frame.
@@ -163,7 +160,7 @@ class _Interpreter:
         source = role, header.frame_id
         self._source = self._source or source
         if source == self._source:
-            return Pose(now, _seconds(header), position.x, position.y)
+            return Pose(now, to_seconds(header.stamp), position.x, position.y)
         what = "poses on {} in the frame '{}', as the first came on {} in '{}'"
         self.left_out[what.format(*source, *self._source)] += 1
         return None
@@ -175,12 +172,12 @@ class _Interpreter:
         return self._position(now, "odometry", message.header, message.pose.pose.position)
 
     def _on_penalty(self, now: float, message: Any) -> Penalty:
-        return Penalty(now, _seconds(message.header), message.vector.x)
+        return Penalty(now, to_seconds(message.header.stamp), message.vector.x)
 
     def _on_goal_pose(self, now: float, message: Any) -> None:
         header, position = message.header, message.pose.position
         goal = NewFlight(now, (position.x, position.y))
-        self._goals.append((_seconds(header), header.frame_id, goal))
+        self._goals.append((to_seconds(header.stamp), header.frame_id, goal))
 
     def _on_goal(self, now: float, message: Any) -> None:
         self._accepted = True
@@ -191,8 +188,7 @@ class _Interpreter:
 
     def _on_keepout_filter_mask(self, now: float, message: Any) -> Mask:
         info = message.info
-        corner, q = info.origin.position, info.origin.orientation
-        yaw = math.atan2(2 * (q.w * q.z + q.x * q.y), q.w**2 + q.x**2 - q.y**2 - q.z**2)
+        corner, yaw = info.origin.position, to_yaw(info.origin.orientation)
         values = message.data.reshape(info.height, info.width)
         return Mask(now, values, info.resolution, corner.x, corner.y, yaw)
 
@@ -214,7 +210,7 @@ class _Interpreter:
     def _on_command(self, now: float, message: Any) -> Sent:
         text = {pair.key: pair.value for pair in message.status[0].values}
         heading = float(text["heading"]) if text["status"] == Status.FLYING else None
-        return Sent(now, heading, float(text["speed"]), _seconds(message.header))
+        return Sent(now, heading, float(text["speed"]), to_seconds(message.header.stamp))
 
     def _on_heading(self, now: float, message: Any) -> Sent:
         return Sent(now, message.data)

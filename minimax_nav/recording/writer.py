@@ -16,9 +16,9 @@ from minimax_nav.guidance.command import Command, Status
 from minimax_nav.guidance.memory_file import encode
 from minimax_nav.recording.bag_log import STORE
 from minimax_nav.recording.topics import TYPES
+from minimax_nav.ros.fields import DEFAULT_FRAME, to_texts
 from minimax_nav.sim.record import Flight, Run
 
-FRAME = "map"
 _UNSET = interfaces.QosTime(0, 0)
 _LATCHED = interfaces.Qos(
     interfaces.QosHistory.KEEP_LAST,
@@ -74,7 +74,7 @@ def new(kind: str, *fields: Any) -> Any:
 
 def header(time: float) -> Any:
     stamp = new("builtin_interfaces/msg/Time", *divmod(round(time * 1e9), 10**9))
-    return new("std_msgs/msg/Header", stamp, FRAME)
+    return new("std_msgs/msg/Header", stamp, DEFAULT_FRAME)
 
 
 def pose(stamped: Any, x: float, y: float) -> Any:
@@ -89,8 +89,7 @@ def _vector(x: float = 0.0, y: float = 0.0) -> Any:
 
 def _answer(stamped: Any, command: Command) -> Any:
     values = [
-        new("diagnostic_msgs/msg/KeyValue", key, "" if value is None else str(value))
-        for key, value in command._asdict().items()
+        new("diagnostic_msgs/msg/KeyValue", key, text) for key, text in to_texts(command).items()
     ]
     kind = "diagnostic_msgs/msg/DiagnosticStatus"
     return new(

@@ -13,7 +13,8 @@ from std_msgs.msg import Float64, Header
 from minimax_nav.guidance.command import Command, Hold, Status
 from minimax_nav.guidance.feed import Feed, Sensed, Stepped
 from minimax_nav.guidance.navigator import Navigator
-from minimax_nav.ros.messages import RELIABLE, SENSOR, to_answer, to_seconds
+from minimax_nav.ros.fields import to_seconds
+from minimax_nav.ros.messages import RELIABLE, SENSOR, to_answer
 from minimax_nav.ros.stream import Stream
 from minimax_nav.ros.wiring import Wiring
 

@@ -8,7 +8,8 @@ from std_msgs.msg import Header
 
 from minimax_nav.errors import InputError
 from minimax_nav.guidance.navigator import Navigator
-from minimax_nav.ros.messages import LATCHED, RELIABLE, to_pose, to_seconds, to_stamp
+from minimax_nav.ros.fields import to_seconds
+from minimax_nav.ros.messages import LATCHED, RELIABLE, to_pose, to_stamp
 from minimax_nav.ros.wiring import Wiring
 
 REPEAT_WINDOW = 5.0  # seconds in which a stamped request that comes again is the same request

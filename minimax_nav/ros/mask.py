@@ -1,6 +1,5 @@
 """The live keep-out mask, as Nav2's map server publishes it."""
 
-import math
 from concurrent.futures import Future, ThreadPoolExecutor
 
 import numpy as np
@@ -9,6 +8,7 @@ from nav_msgs.msg import OccupancyGrid
 from minimax_nav.errors import InputError
 from minimax_nav.guidance.limits import Limits
 from minimax_nav.guidance.navigator import Navigator
+from minimax_nav.ros.fields import to_yaw
 from minimax_nav.ros.messages import LATCHED
 from minimax_nav.ros.wiring import Wiring
 from minimax_nav.zones.grid_mask import keep_out_from_occupancy
@@ -70,8 +70,7 @@ class Mask:
                 f"it has {len(message.data)} values for {info.width} by {info.height} cells"
             )
         values = np.frombuffer(message.data, np.int8).reshape(info.height, info.width)
-        corner, q = info.origin.position, info.origin.orientation
-        yaw = math.atan2(2 * (q.w * q.z + q.x * q.y), q.w * q.w + q.x * q.x - q.y * q.y - q.z * q.z)
+        corner, yaw = info.origin.position, to_yaw(info.origin.orientation)
         try:
             keep_out = keep_out_from_occupancy(
                 mission.exemplars, values, info.resolution, corner.x, corner.y, yaw, mission.margin

@@ -17,8 +17,9 @@ from minimax_nav.mavlink import news
 from minimax_nav.mavlink.session import Session, check_memory_is_placed
 from minimax_nav.mavlink.settings import LinkSettings
 from minimax_nav.ros.diagnostics import Diagnostics
+from minimax_nav.ros.fields import DEFAULT_FRAME
 from minimax_nav.ros.goals import Goals
-from minimax_nav.ros.messages import DEFAULT_FRAME, RELIABLE, SENSOR, to_pose
+from minimax_nav.ros.messages import RELIABLE, SENSOR, to_pose
 from minimax_nav.ros.parameters import NODE_OPTIONS, Parameters
 from minimax_nav.ros.process import finish
 from minimax_nav.ros.settings import NO_MEMORY

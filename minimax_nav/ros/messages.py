@@ -8,17 +8,14 @@ from geometry_msgs.msg import PoseStamped
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from std_msgs.msg import Header
 
-from minimax_nav.guidance.command import Command, Hold, Status
+from minimax_nav.guidance.command import Command
+from minimax_nav.ros.fields import to_seconds as to_seconds
+from minimax_nav.ros.fields import to_texts
 
-DEFAULT_FRAME = "map"
 RELIABLE = QoSProfile(depth=10)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 # Best effort matches every publisher. The depth rides out two seconds' stall at 200 Hz.
 SENSOR = QoSProfile(depth=400, reliability=ReliabilityPolicy.BEST_EFFORT)
-
-
-def to_seconds(stamp: Time) -> float:
-    return float((stamp.sec * 10**9 + stamp.nanosec) / 1e9)
 
 
 def to_stamp(seconds: float) -> Time:
@@ -35,21 +32,7 @@ def to_pose(header: Header, x: float, y: float, yaw: float = 0.0) -> PoseStamped
 
 
 def to_answer(time: float, command: Command) -> DiagnosticArray:
-    """The whole answer to the pose stamped `time`. Numbers are written without rounding."""
-    fields = command._asdict().items()
-    values = [KeyValue(key=key, value="" if value is None else str(value)) for key, value in fields]
+    """The whole answer to the pose stamped `time`."""
+    values = [KeyValue(key=key, value=text) for key, text in to_texts(command).items()]
     status = DiagnosticStatus(name="command", message=str(command.status), values=values)
     return DiagnosticArray(header=Header(stamp=to_stamp(time)), status=[status])
-
-
-def to_command(answer: DiagnosticArray) -> Command:
-    text = {pair.key: pair.value for pair in answer.status[0].values}
-    return Command(
-        heading=float(text["heading"]),
-        speed=float(text["speed"]),
-        status=Status(text["status"]),
-        reason=text["reason"],
-        bound=float(text["bound"]),
-        hold=Hold(text["hold"]) if text["hold"] else None,
-        setback=text["setback"],
-    )

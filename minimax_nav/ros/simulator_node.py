@@ -15,7 +15,8 @@ from std_msgs.msg import Header
 
 from minimax_nav.guidance.command import Command
 from minimax_nav.ros import messages
-from minimax_nav.ros.messages import DEFAULT_FRAME, LATCHED, RELIABLE
+from minimax_nav.ros.fields import DEFAULT_FRAME, to_command, to_seconds
+from minimax_nav.ros.messages import LATCHED, RELIABLE
 from minimax_nav.ros.parameters import NODE_OPTIONS, Parameters
 from minimax_nav.ros.process import finish
 from minimax_nav.ros.settings import SimulatorSettings
@@ -76,12 +77,12 @@ class SimulatorNode(Node):
             self._send_reading()
 
     def _on_command(self, message: DiagnosticArray) -> None:
-        time, simulator = messages.to_seconds(message.header.stamp), self._simulator
+        time, simulator = to_seconds(message.header.stamp), self._simulator
         if not self._flying or self._answered or time < simulator.readings[0].time:
             return
         self._answered, self._answered_at = time == simulator.time, monotonic()
         if self._answered or not self._settings.lockstep:
-            self._commands.append(messages.to_command(message))
+            self._commands.append(to_command(message))
         if self._answered and simulator.done:
             self._land()
         elif self._answered and self._settings.lockstep:

@@ -12,7 +12,7 @@ from std_msgs.msg import Header
 from std_srvs.srv import Trigger
 
 from minimax_nav.errors import InputError
-from minimax_nav.ros.messages import DEFAULT_FRAME
+from minimax_nav.ros.fields import DEFAULT_FRAME, frames_differ
 
 
 class Wiring(ExitStack):
@@ -57,5 +57,5 @@ class Wiring(ExitStack):
 
     def check_frame(self, frame: str) -> None:
         """An unlabelled message is taken to be in the poses' frame."""
-        if frame and self.frame and frame.lstrip("/") != self.frame.lstrip("/"):
+        if frames_differ(frame, self.frame):
             raise InputError(f"it is in the frame '{frame}', and the pose is in '{self.frame}'")

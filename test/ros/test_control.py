@@ -13,7 +13,8 @@ from rclpy.qos import qos_profile_sensor_data
 from std_msgs.msg import Float64
 from support.ros_vehicle import Reports, Vehicle, header, mask, reading, velocity, write_mission
 
-from minimax_nav.ros.messages import LATCHED, to_pose, to_seconds
+from minimax_nav.ros.fields import to_seconds
+from minimax_nav.ros.messages import LATCHED, to_pose
 
 
 def test_silence_is_warned_of_by_topic_and_then_best_effort_odometry_is_flown(network, tmp_path):

@@ -9,7 +9,8 @@ from geometry_msgs.msg import PoseStamped, TwistStamped, Vector3Stamped
 from nav_msgs.msg import OccupancyGrid
 from std_msgs.msg import Float64, Header
 
-from minimax_nav.ros.messages import to_command, to_pose, to_seconds, to_stamp
+from minimax_nav.ros.fields import to_command, to_seconds
+from minimax_nav.ros.messages import to_pose, to_stamp
 
 # Long timeouts, so that a busy machine makes nothing stale unless a test asks for it.
 MISSION = {
