@@ -3,7 +3,6 @@
 import argparse
 import json
 import math
-import os
 import sys
 import time
 from collections.abc import Callable
@@ -12,6 +11,7 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
+from minimax_nav.cli.outputs import SUFFIXES, check_output
 from minimax_nav.cli.scenario_options import LEARNERS, add_scenario_options, chosen_scenario
 from minimax_nav.errors import InputError
 from minimax_nav.sim.flights import each_flight
@@ -21,18 +21,15 @@ from minimax_nav.sim.scenario import Scenario
 
 
 class Output(NamedTuple):
-    suffixes: tuple[str, ...]
     module: str
     writer: str
     summary: str
 
 
 OUTPUTS = {
-    "record": Output((".mcap",), "recording.writer", "write_mcap", "the node's topics"),
-    "picture": Output(
-        (".png", ".svg", ".pdf"), "report.picture", "write_picture", "the tracks and the cost-to-go"
-    ),
-    "report": Output((".html", ".htm"), "report.page", "write_report", "an animated page"),
+    "record": Output("recording.writer", "write_mcap", "the node's topics"),
+    "picture": Output("report.picture", "write_picture", "the tracks and the cost-to-go"),
+    "report": Output("report.page", "write_report", "an animated page"),
 }
 HEADER = "flight  arrived    time/s  exposure/s   bound/s"
 
@@ -46,7 +43,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         add(
             f"--{name}",
             type=Path,
-            metavar=f"FILE{output.suffixes[0]}",
+            metavar=f"FILE{SUFFIXES[name][0]}",
             help=f"write {output.summary}",
         )
     add("--ros", action="store_true", help="fly through the two ROS nodes, on loopback")
@@ -56,7 +53,7 @@ def run(args: argparse.Namespace) -> int:
     scenario, seed = chosen_scenario(args)
     if args.learner:
         scenario = scenario.with_learner(args.learner)
-    writers = {path: writer_for(name, path) for name in OUTPUTS if (path := getattr(args, name))}
+    writers = {path: _writer_for(name, path) for name in OUTPUTS if (path := getattr(args, name))}
     _note_empty_world(scenario)
     show = _table(scenario, seed) if not args.json else lambda flight: None
     if args.ros:
@@ -87,17 +84,9 @@ def _note_empty_world(scenario: Scenario) -> None:
         _tell(f"no radars are in the area {area}; put some in a world file: fly MISSION WORLD")
 
 
-def writer_for(name: str, path: Path) -> Callable[[Path, Run], object]:
-    """Refuses before the flights what would fail after them, or overwrite another kind of file."""
+def _writer_for(name: str, path: Path) -> Callable[[Path, Run], object]:
+    check_output(name, path)
     output = OUTPUTS[name]
-    if path.suffix.lower() not in output.suffixes:
-        raise InputError(
-            f"--{name} is {path}; allowed: a name ending in {', '.join(output.suffixes)}"
-        )
-    if path.is_dir() or not os.access(path.parent, os.W_OK):
-        raise InputError(
-            f"--{name} is {path}; allowed: a file in a folder that exists and can be written"
-        )
     return getattr(import_module(f"minimax_nav.{output.module}"), output.writer)
 
 

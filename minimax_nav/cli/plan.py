@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from minimax_nav.cli.outputs import check_output
 from minimax_nav.errors import GoalError, InputError
 
 if TYPE_CHECKING:
@@ -17,7 +18,9 @@ if TYPE_CHECKING:
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("mission", type=Path, metavar="MISSION", help="a mission file")
+    parser.add_argument(
+        "mission", type=Path, metavar="MISSION", help="a mission file or a shipped scenario"
+    )
     start = parser.add_mutually_exclusive_group(required=True)
     start.add_argument(
         "--from", dest="start", nargs=2, type=float, metavar=("X", "Y"), help="the start, in metres"
@@ -44,7 +47,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from minimax_nav.guidance.mission import Mission
+    from minimax_nav.sim.scenario import find
 
+    args.mission, _ = find(args.mission)
     mission = Mission.load(args.mission)
     _check_outputs(args, mission)
     start = _start(args, mission)
@@ -95,14 +100,14 @@ def _check_outputs(args: argparse.Namespace, mission: "Mission") -> None:
         raise InputError(f"--altitude is {args.altitude:g}; allowed: metres above home, over 0")
     sources = mission.zones.sources if mission.zones else ()
     inputs = [args.mission, args.memory, *(file for source in sources for file in source.files)]
-    outputs = [path for path in (args.picture, args.geojson, args.qgc) if path]
-    for path in outputs:
+    for option in ("picture", "geojson", "qgc"):
+        if not (path := getattr(args, option)):
+            continue
         if path.exists() and any(read and read.exists() and path.samefile(read) for read in inputs):
             raise InputError(
                 f"{path}: is an input of this plan; choose another name for the output"
             )
-    if len({path.resolve() for path in outputs}) < len(outputs):
-        raise InputError("--picture, --geojson and --qgc each need a file of their own")
+        check_output(option, path)
 
 
 def _figures(plan: "Plan") -> dict[str, float | None]:

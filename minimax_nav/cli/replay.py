@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from minimax_nav.cli.fly import writer_for
+from minimax_nav.cli.outputs import check_output
 from minimax_nav.errors import InputError
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ def _renaming(text: str) -> tuple[str, str]:
 def run(args: argparse.Namespace) -> int:
     for name in ("report", "picture"):
         if path := getattr(args, name):
-            writer_for(name, path)
+            check_output(name, path)
     from minimax_nav.guidance.memory_file import load_if_present
 
     recording = _read(args)

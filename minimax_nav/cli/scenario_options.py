@@ -4,10 +4,10 @@ import argparse
 import math
 from collections.abc import Callable
 
+from minimax_nav.errors import InputError
 from minimax_nav.guidance.mission import Mission
-from minimax_nav.settings import describe
-from minimax_nav.sim.scenario import DEFAULT, Scenario
-from minimax_nav.sim.world import MAX_SEED
+from minimax_nav.settings import MAX_SEED, describe
+from minimax_nav.sim.scenario import DEFAULT, WORLD, Scenario
 
 LEARNERS = next(entry.rule.choices for entry in describe(Mission) if entry.name == "learner")
 
@@ -43,7 +43,7 @@ def add_scenario_options(parser: argparse.ArgumentParser) -> None:
         "world",
         nargs="?",
         metavar="WORLD",
-        help="a world file; by default NAME.world.yaml beside NAME.mission.yaml",
+        help="a world file; by default the [NAME.]world.yaml beside [NAME.]mission.yaml",
     )
     add("--flights", type=number(int, 1, 100_000), default=10, metavar="N", help="default 10")
     add("--seed", type=number(int, 0, MAX_SEED), metavar="N", help="default: the world's")
@@ -52,5 +52,9 @@ def add_scenario_options(parser: argparse.ArgumentParser) -> None:
 
 def chosen_scenario(args: argparse.Namespace) -> tuple[Scenario, int]:
     """The scenario and the seed."""
+    if args.world and args.scenario.endswith(WORLD):
+        raise InputError(
+            f"{args.scenario}: is a world file; give the mission first, then the world"
+        )
     scenario = Scenario.load(args.scenario, args.world)
     return scenario, scenario.world.seed if args.seed is None else args.seed

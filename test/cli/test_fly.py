@@ -64,6 +64,12 @@ def test_a_flight_that_runs_out_of_time_says_so(tmp_path, capsys):
     assert "no radars" in err
 
 
+def test_a_world_given_before_its_mission_is_named_as_that(tmp_path, capsys):
+    mission, world = strip().save(tmp_path)
+    assert main(["fly", str(world), str(mission)]) == 2
+    assert "give the mission first" in capsys.readouterr().err
+
+
 def test_the_report_picture_and_recording_are_written(tmp_path, flights):
     flights("--flights", 2, "--report", "a.html", "--picture", "a.png", "--record", "a.mcap")
     for name, mark in (("a.html", b"html"), ("a.png", b"PNG"), ("a.mcap", b"MCAP")):

@@ -58,6 +58,11 @@ def test_the_route_keeps_its_margin_and_is_printed_with_its_length_and_bound(tmp
     assert len(re.findall(r"^ +[\d.]+ +[\d.]+$", text, re.MULTILINE)) == len(result["route"])
 
 
+def test_a_shipped_scenario_is_planned_by_name(capsys):
+    assert main(["plan", "paper", "--from", "0.1", "0.1", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["route"][-1] == [1, 1]
+
+
 def test_the_start_may_be_negative_or_in_degrees(tmp_path, plan):
     write_mission(tmp_path, area={"x": [-500, 1000], "y": [-500, 1000]})
     for words in (("--from", -300, -20.5), ("--from-lat-lon", *lat_lon((-300, -20.5)))):
@@ -151,8 +156,9 @@ def test_zones_that_a_qgc_fence_cannot_hold_are_named(tmp_path, plan):
         ((*FROM, "--qgc", "./f.plan"), {}, "f.plan: is an input"),
         ((*FROM, "--picture", "map.png"), {}, "map.png: is an input"),
         ((*FROM, "--geojson", "mission.yaml"), {}, "mission.yaml: is an input"),
-        ((*FROM, "--geojson", "a", "--qgc", "a"), {}, "a file of their own"),
-        ((*FROM, "--geojson", "nowhere/a"), {}, "nowhere/a: No such file"),
+        ((*FROM, "--geojson", "a.json", "--qgc", "a.json"), {}, "a name ending in .plan"),
+        ((*FROM, "--geojson", "map.mem"), {}, "a name ending in .geojson"),
+        ((*FROM, "--geojson", "nowhere/a.geojson"), {}, "a folder that exists"),
         ((*FROM, "--qgc", "a", "--altitude", "nan"), {}, "--altitude is nan"),
         ((*FROM, "--memory", "absent"), {}, "absent"),
         ((*FROM, "--qgc", "a"), {"origin": None, "known_zones": []}, "needs origin"),

@@ -73,5 +73,6 @@ def test_by_default_it_prints_both_figures_and_draws_but_json_writes_no_file(cap
 def test_a_picture_never_overwrites_another_kind_of_file(capsys, tmp_path):
     (tmp_path / "mission.yaml").write_text("kept")
     assert main(["reproduce", "aggregation", "--picture", "mission.yaml"]) == 2
-    assert ".png" in capsys.readouterr().err
+    out, err = capsys.readouterr()
+    assert not out and ".png" in err
     assert (tmp_path / "mission.yaml").read_text() == "kept"
