@@ -61,7 +61,7 @@ class MavlinkNode(Node):
         log.addHandler(_ToRosLog(self))
         log.setLevel(logging.INFO)
 
-        keeper = self._keeper(settings, mission)
+        keeper, self._memory_named = self._keeper(settings, mission), bool(settings.memory)
         self._navigator = Navigator(mission, keeper.loaded if keeper else None, epoch=time.time())
         self._wiring = wiring = Wiring(self, DEFAULT_FRAME)
         self._diagnostics = Diagnostics(self)
@@ -81,6 +81,8 @@ class MavlinkNode(Node):
         """Stops the vehicle, then saves."""
         self._wiring.close()
         self._diagnostics.report(time.monotonic(), self._session.link.command, {})
+        if self._storage.problem and self._memory_named:
+            finish(self._storage.problem)
         super().destroy_node()
 
     def _keeper(self, settings: MavlinkSettings, mission: Mission) -> MemoryKeeper | None:

@@ -63,3 +63,14 @@ def test_an_unsupported_vehicle_ends_the_node_with_the_name(tmp_path):
         assert node.wait() == 2
     assert "MAV_TYPE_GROUND_ROVER" in node.output
     assert "Traceback" not in node.output
+
+
+def test_a_named_memory_that_cannot_be_saved_at_the_end_is_an_error(tmp_path):
+    copter, mission = short_hop(Copter, tmp_path)
+    wire, memory = UdpCaller(tmp_path), tmp_path / "file/site.mem"
+    memory.parent.touch()
+    with Network(tmp_path) as network, Live(copter, wire):
+        node = network.start("mavlink", mission=mission, connect=wire.address, memory=memory)
+        network.until(lambda: "connected to ArduCopter" in node.output)
+        assert node.stop(signal.SIGTERM) == 2
+    assert "cannot be saved" in node.output
