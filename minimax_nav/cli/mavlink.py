@@ -9,8 +9,8 @@ from pathlib import Path
 
 from minimax_nav.guidance.mission import Mission
 from minimax_nav.mavlink.settings import LinkSettings
-from minimax_nav.ros.process import abandonable, finished, signals_caught
 from minimax_nav.settings import describe, parse
+from minimax_nav.signals import abandonable, finished, signals_caught
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

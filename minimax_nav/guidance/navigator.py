@@ -182,8 +182,9 @@ class Navigator:
         self._kept = dict(memory.vehicle) if memory else {}  # with what another learner saved
         if memory:
             self.absorb(memory)
-        self._learner = self._make_learner()
-        self._learner.set_task(self.goal, self._limits)
+        learner = self._make_learner()
+        learner.set_task(self.goal, self._limits)
+        self._learner = learner  # only now, since another thread may be drawing from it
         self.start_flight()
 
     def _make_learner(self) -> Learner:

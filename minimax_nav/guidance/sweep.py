@@ -107,10 +107,12 @@ def best_action(tables: Tables, start: int) -> int:
     least, best = math.inf, -1
     for a in range(8 if 0 < values[start] < math.inf else 0):
         end = start + steps[a]
+        if not values[end] < values[start]:  # nor may drift be added to an end in the border
+            continue
         left, right = (start + steps[(a + 1) & 7], start + steps[a - 1]) if a & 1 else (start, end)
         worst = _leg_cost(cost[end], cost[start], cost[left], cost[right])
         factor = values[end] + lengths[a] * _with_drift(worst, cost, end, drift, a)
-        if factor < least and values[end] < values[start]:
+        if factor < least:
             least, best = factor, a
     return best
 

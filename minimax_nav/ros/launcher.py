@@ -19,6 +19,7 @@ from minimax_nav.errors import InputError
 from minimax_nav.ros import main, process
 from minimax_nav.ros.loopback import private_domain
 from minimax_nav.ros.settings import NO_MEMORY
+from minimax_nav.signals import finish
 
 if TYPE_CHECKING:
     from minimax_nav.sim.record import Flight, Run
@@ -108,7 +109,7 @@ def _serve(name: str, pipe: str) -> int:
 
     def watch() -> None:
         os.read(sys.stdin.fileno(), 1)
-        process.finish()
+        finish()
 
     threading.Thread(target=watch, daemon=True).start()
     if name == "navigator":

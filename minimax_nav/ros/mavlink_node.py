@@ -21,13 +21,13 @@ from minimax_nav.ros.fields import DEFAULT_FRAME
 from minimax_nav.ros.goals import Goals
 from minimax_nav.ros.messages import RELIABLE, SENSOR, to_pose
 from minimax_nav.ros.parameters import NODE_OPTIONS, Parameters
-from minimax_nav.ros.process import finish
 from minimax_nav.ros.settings import NO_MEMORY
 from minimax_nav.ros.sharing import Sharing
 from minimax_nav.ros.storage import Storage, memory_path
 from minimax_nav.ros.views import show_navigator
 from minimax_nav.ros.wiring import Wiring
 from minimax_nav.settings import setting
+from minimax_nav.signals import finish
 
 POLL = 0.01  # seconds; an executor cannot wait on the link's socket
 

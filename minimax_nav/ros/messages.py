@@ -9,7 +9,6 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from std_msgs.msg import Header
 
 from minimax_nav.guidance.command import Command
-from minimax_nav.ros.fields import to_seconds as to_seconds
 from minimax_nav.ros.fields import to_texts
 
 RELIABLE = QoSProfile(depth=10)

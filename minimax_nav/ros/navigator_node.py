@@ -14,9 +14,9 @@ from minimax_nav.guidance.command import WAITING, Hold
 from minimax_nav.guidance.mission import Mission
 from minimax_nav.ros.diagnostics import Diagnostics
 from minimax_nav.ros.parameters import NODE_OPTIONS, Parameters
-from minimax_nav.ros.process import abandonable, finish
 from minimax_nav.ros.settings import NavigatorSettings
 from minimax_nav.ros.wiring import Wiring
+from minimax_nav.signals import abandonable, finish
 
 if TYPE_CHECKING:
     from minimax_nav.ros.guidance import Guidance

@@ -1,4 +1,4 @@
-"""The life of a node's process: start, signals, executor and exit code.
+"""The life of a node's process: start, executor and exit code.
 
 Nothing heavy is imported at the top, so that signals are caught from the first moment.
 """
@@ -9,73 +9,18 @@ import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from minimax_nav.errors import InputError
+from minimax_nav.signals import abandonable, finish, finished, first_problem, signals_caught
 
 if TYPE_CHECKING:
     from rclpy.node import Node
 
-SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 POLL = 0.1  # seconds; the longest that a signal goes unnoticed
 TEARDOWN = 20  # seconds
-SWITCH_INTERVAL = 0.0005  # seconds; how long a background thread may keep a callback waiting
-
-
-@dataclass
-class _State:
-    finished: bool = False
-    abandonable: bool = False
-    problem: str = ""
-
-
-_state = _State()
-
-
-def finish(problem: str = "") -> None:
-    """End `run` once the present callback returns. A problem is printed, and exits with 2."""
-    _state.finished, _state.problem = True, _state.problem or problem
-
-
-def finished() -> bool:
-    return _state.finished
-
-
-@contextmanager
-def signals_caught() -> Iterator[None]:
-    """Around a process's whole work: a signal makes `finished` true, and interrupts nothing."""
-    for number in SIGNALS:
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # heed nohup
-            signal.signal(number, _on_signal)
-    sys.setswitchinterval(SWITCH_INTERVAL)
-    try:
-        yield
-    finally:
-        # As it exits, the interpreter puts the fatal default back for a signal that is handled.
-        for number in SIGNALS:
-            signal.signal(number, signal.SIG_IGN)
-
-
-@contextmanager
-def abandonable() -> Iterator[None]:
-    """Around slow work with nothing to save or stop: a signal then exits at once.
-
-    An exception would not do, since numba's compiler swallows some and prints others.
-    """
-    before, _state.abandonable = _state.abandonable, True
-    try:
-        yield
-    finally:
-        _state.abandonable = before
-
-
-def _on_signal(*_: object) -> None:
-    if _state.abandonable:
-        os._exit(0)
-    _state.finished = True
 
 
 def ros_home() -> Path:
@@ -155,7 +100,7 @@ def _spin(build: Callable[[], "Node"], arguments: Sequence[str]) -> None:
         node = build()
     try:
         executor.add_node(node)
-        while not _state.finished:
+        while not finished():
             executor.spin_until_future_complete(never, POLL)
     finally:
         node.destroy_node()
@@ -177,6 +122,6 @@ def run(build: Callable[[], "Node"], arguments: Sequence[str] | None = None) -> 
             _spin(build, sys.argv if arguments is None else arguments)
         except InputError as error:
             finish(str(error))
-    if _state.problem:
-        print(f"minimax_nav: {_state.problem}", file=sys.stderr)
-    return 2 if _state.problem else 0
+    if first_problem():
+        print(f"minimax_nav: {first_problem()}", file=sys.stderr)
+    return 2 if first_problem() else 0

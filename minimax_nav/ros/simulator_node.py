@@ -18,10 +18,10 @@ from minimax_nav.ros import messages
 from minimax_nav.ros.fields import DEFAULT_FRAME, to_command, to_seconds
 from minimax_nav.ros.messages import LATCHED, RELIABLE
 from minimax_nav.ros.parameters import NODE_OPTIONS, Parameters
-from minimax_nav.ros.process import finish
 from minimax_nav.ros.settings import SimulatorSettings
 from minimax_nav.ros.truth import show_simulator
 from minimax_nav.ros.wiring import Wiring
+from minimax_nav.signals import finish
 from minimax_nav.sim.record import Flight
 from minimax_nav.sim.scenario import Scenario
 from minimax_nav.sim.simulator import Simulator

@@ -6,10 +6,12 @@ import math
 import numpy as np
 import pytest
 
+from minimax_nav.guidance import sweep
 from minimax_nav.guidance.critic import Critic
 from minimax_nav.guidance.danger import PENALTY_WEIGHT
 from minimax_nav.guidance.grid import COMPASS, Grid
 from minimax_nav.guidance.keepout import KeepOut
+from minimax_nav.guidance.legs import Outcomes
 from minimax_nav.guidance.limits import Limits
 from minimax_nav.guidance.pricing import CAUTION, MAX_COST
 
@@ -162,3 +164,17 @@ def test_a_change_far_from_the_goal_is_repaired_without_starting_again():
     critic.set_costs(danger, limits, 0.0, (95, 96, 95, 96))
     assert critic.solve(1000)
     assert critic.cost_to_go()[95, 95] > before[95, 95]
+
+
+def test_drift_beyond_the_border_reads_nothing_outside_the_arrays(monkeypatch):
+    grid = Grid(0.0, 0.0, 1000.0, 1000.0, 20, 20)
+    critic = Critic(grid, grid.shape)
+    critic.set_goal(np.array([5]), np.array([5]))
+    critic.set_legs(np.ones(8), Outcomes(np.full((2, 8), 120.0), 1.0).drift_cells(grid))
+    limits = Limits(KeepOut.empty(grid))
+    critic.set_costs(np.zeros(grid.shape, np.float32), limits, 0.0, (0, 20, 0, 20))
+    critic.solve(ALL)
+    monkeypatch.setattr(sweep, "_with_drift", sweep._with_drift.py_func)  # Python checks bounds
+    cells = np.flatnonzero(np.isfinite(critic.values))
+    actions = [sweep.best_action.py_func(critic.tables, cell) for cell in cells]
+    assert actions == critic.policy().ravel().tolist()
