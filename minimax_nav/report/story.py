@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from minimax_nav.guidance.grid import Grid
-from minimax_nav.guidance.mission import Goal
+from minimax_nav.guidance.mission import Goal, Mission
 from minimax_nav.guidance.navigator import Navigator
 from minimax_nav.recording.replay import Replay
 from minimax_nav.report.raster import shrink
@@ -94,7 +95,7 @@ class Story:
                 "flights": len(run.flights),
                 "memory at the start": began,
             },
-            "Mission": mission.to_dict(),
+            "Mission": _shown(mission),
             "World": {
                 key: value for key, value in scenario.world.to_dict().items() if key != "seed"
             },
@@ -105,7 +106,7 @@ class Story:
     @classmethod
     def of_replay(cls, replay: Replay) -> "Story":
         recording = replay.recording
-        settings = {"Read from": recording.sources, "Mission": recording.mission.to_dict()}
+        settings = {"Read from": recording.sources, "Mission": _shown(recording.mission)}
         return cls(
             recording.path.resolve().name,
             replay.flights,
@@ -115,3 +116,10 @@ class Story:
             settings,
             (*replay.notes, str(replay.comparison)),
         )
+
+
+def _shown(mission: Mission) -> dict[str, Any]:
+    """A report gets passed on, so it names zone files without their folders."""
+    values = mission.to_dict()
+    zones = [Path(zone).name if isinstance(zone, str) else zone for zone in values["known_zones"]]
+    return values | {"known_zones": zones}

@@ -1,5 +1,6 @@
 import numpy as np
 from support.recordings import flown, mission, samples
+from support.zones import write_map
 
 from minimax_nav.report import story
 from minimax_nav.report.story import History, Story
@@ -23,3 +24,10 @@ def test_a_long_run_on_a_large_grid_has_few_frames_and_they_include_its_detectio
         history.watch(None)
     assert {0, 17, 18, 4001, 49_999} <= set(history.frames)
     assert len(history.frames) <= 25
+
+
+def test_zone_files_are_named_without_the_folder_that_they_were_in(tmp_path):
+    name = write_map(tmp_path, [[0]], resolution=5, origin=[10, 180, 0])
+    run, navigator = flown(1, known_zones=[str(tmp_path / name)])
+    history = History(navigator.mission.exemplars, np.zeros(samples(run), bool))
+    assert Story.of_run(run, history).settings["Mission"]["known_zones"] == [name]
