@@ -10,8 +10,10 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from llvmlite import ir
+from numba.core import cgutils
 from numba.core.caching import FunctionCache
-from numba.extending import is_jitted
+from numba.extending import intrinsic, is_jitted, overload
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -68,3 +70,29 @@ def kernel(signature: str | None = None, **options: Any) -> Callable[[Function],
         return cast(Function, compiled)
 
     return decorate
+
+
+def prefetch(array: np.ndarray, index: int) -> None:
+    """Inside a kernel, ask the processor to load an item that will soon be needed."""
+
+
+@overload(prefetch)
+def _compiled_prefetch(array: Any, index: Any) -> Any:
+    def call(array: Any, index: Any) -> None:
+        _llvm_prefetch(array, index)  # type: ignore[call-arg]
+
+    return call
+
+
+@intrinsic
+def _llvm_prefetch(_: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        byte, word = cgutils.voidptr_t, cgutils.int32_t
+        kind = ir.FunctionType(ir.VoidType(), [byte, word, word, word])
+        load = builder.module.declare_intrinsic("llvm.prefetch", [byte], kind)
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), byte)
+        builder.call(load, [address, word(0), word(3), word(1)])  # read, keep, data
+        return context.get_dummy_value()
+
+    return numba.void(array, numba.intp), generate

@@ -11,7 +11,7 @@ import numpy as np
 
 from minimax_nav.guidance.grid import COMPASS
 from minimax_nav.guidance.pricing import CAUTION
-from minimax_nav.jit import kernel
+from minimax_nav.jit import kernel, prefetch
 
 CURRENT, WAITING, _FREE, _USED = range(4)  # the counters: a bucket, entries, and two links
 _EAST, _NORTH = np.array(COMPASS).T.copy()
@@ -160,6 +160,9 @@ def sweep(
             if value < current:  # it was queued again, and settled, at a lower value
                 continue
             here = cost[np.uint64(end)]
+            for ahead in (end - 2 * row, end + 2 * row):  # the front is about to reach these
+                prefetch(values, ahead)
+                prefetch(cost, ahead)
             for a in range(8):
                 start = end - (_EAST[a] * row + _NORTH[a])
                 there = cost[np.uint64(start)]
