@@ -10,7 +10,12 @@ cd "$work"
 unset PYTHONPATH _ROS_WHEELS_BOOTSTRAP_COMPLETE
 export ROS_HOME=$work/ros_home PIP_QUIET=1 PIP_DISABLE_PIP_VERSION_CHECK=1
 
-arrives() { "$@" --flights 2 | tee /dev/stderr | grep -c ' yes ' | grep -qx 2; }
+arrives() {
+  local table
+  table=$("$@" --flights 2)
+  echo "$table"
+  test "$(grep -c ' yes ' <<<"$table")" = 2
+}
 
 git clone --quiet "$root" colcon/src/minimax_nav
 "$python" -m venv venv
