@@ -6,8 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from minimax_nav.guidance.course import Course
+from minimax_nav.guidance.grid import Point
 from minimax_nav.guidance.guard import Scene, shortfall
 from minimax_nav.guidance.limits import edge_room, zone_room
+from minimax_nav.guidance.lines import GOAL_RADIUS, GOAL_X, GOAL_Y
 from minimax_nav.guidance.mission import Mission
 from minimax_nav.guidance.motion import (
     AIM_X,
@@ -23,8 +25,6 @@ from minimax_nav.guidance.motion import (
 )
 from minimax_nav.guidance.planner import Planner
 from minimax_nav.guidance.pursuit import leg_reached, locate, pursue
-from minimax_nav.guidance.route import GOAL_RADIUS, GOAL_X, GOAL_Y
-from minimax_nav.guidance.trail import Point
 from minimax_nav.jit import kernel
 
 _THROTTLES = (0.5, 0.25, 0.125, 0.0625)
@@ -98,7 +98,8 @@ def _steer(
     look = max(fastest * max(interval, lead), least_look)
     spare = min((room - scatter) / 3, (math.hypot(goal_x, goal_y) - 2 * look) / 8)
     aside = math.copysign(max(min(abs(aside), spare), 0.0), aside)
-    leg = leg_reached(route, leg, x, y, max(look, 3 * abs(aside)), room)
+    far = max(look, 3 * abs(aside))
+    leg = leg_reached(route, leg, x, y, far, room)
     _, along, left = locate(route, leg, x, y)
 
     reach = fastest * (1 / vehicle[RATE] + vehicle[LAG])
@@ -106,11 +107,10 @@ def _steer(
     going_round = inbound and _must_go_round(goal_x, goal_y, vehicle, reach - radius / 2)
     free = not guarded or room > 4 * reach + 2 * fastest * interval + scatter + frame[0] + frame[1]
     scene = (route, vehicle, ghost, nearest, frame, terms, speed, interval, scatter)
-    if aside and not going_round:
-        far = max(look, 3 * abs(aside))
-        if free or shortfall(scene, leg, x, y, far, 1.0, math.nan, aside) <= 0:
-            east, north = pursue(route, leg, x, y, far, aside, wind_x, wind_y)
-            return math.atan2(north, east), 1.0, False, leg, along, left - aside
+    offset = aside != 0 and not going_round
+    if offset and (free or shortfall(scene, leg, x, y, far, 1.0, math.nan, aside) <= 0):
+        east, north = pursue(route, leg, x, y, far, aside, wind_x, wind_y)
+        return math.atan2(north, east), 1.0, False, leg, along, left - aside
     east, north = pursue(route, leg, x, y, look, 0.0, wind_x, wind_y)
     wanted = math.atan2(vehicle[VY], vehicle[VX]) if going_round else math.atan2(north, east)
     if free:

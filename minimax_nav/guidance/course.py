@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
+from minimax_nav.guidance.grid import Point
+from minimax_nav.guidance.lines import GOAL_RADIUS, GOAL_X, GOAL_Y, length_outside, nearest_action
 from minimax_nav.guidance.motion import Motion, ground_speed
 from minimax_nav.guidance.planner import Planner
-from minimax_nav.guidance.route import GOAL_RADIUS, GOAL_X, GOAL_Y, length_outside, nearest_action
-from minimax_nav.guidance.trail import Point
 from minimax_nav.jit import kernel
 
 

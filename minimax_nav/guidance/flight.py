@@ -9,6 +9,7 @@ from minimax_nav.guidance.actor import Actor
 from minimax_nav.guidance.command import WAITING, Command, Hold, Status
 from minimax_nav.guidance.course import Course
 from minimax_nav.guidance.evidence import SPOTS_A_RADIUS, Evidence
+from minimax_nav.guidance.grid import Point
 from minimax_nav.guidance.learner import Plan, Sample
 from minimax_nav.guidance.legs import Legs
 from minimax_nav.guidance.limits import Limits
@@ -16,7 +17,7 @@ from minimax_nav.guidance.mission import Goal, Mission
 from minimax_nav.guidance.motion import Motion
 from minimax_nav.guidance.planner import Planner
 from minimax_nav.guidance.practice import Practice, Stance, stance
-from minimax_nav.guidance.trail import Point, Trail
+from minimax_nav.guidance.trail import Trail
 
 # Parts that can be switched off, to measure what each one contributes.
 PARTS = ("suspicion", "flicker", "retreat", "border", "practice", "any_angle", "motion", "guard")

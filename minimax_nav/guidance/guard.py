@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from minimax_nav.guidance.limits import edge_room, zone_room
+from minimax_nav.guidance.lines import GOAL_RADIUS, GOAL_X, GOAL_Y, length_outside
 from minimax_nav.guidance.motion import LAG, RATE, VX, VY, WIND_X, WIND_Y, respond
 from minimax_nav.guidance.pursuit import leg_reached, pursue
-from minimax_nav.guidance.route import GOAL_RADIUS, GOAL_X, GOAL_Y, length_outside
 from minimax_nav.jit import kernel
 
 _STEPS = 24

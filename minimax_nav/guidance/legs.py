@@ -7,7 +7,7 @@ import numpy as np
 from minimax_nav.guidance.grid import COMPASS, Grid
 
 KEPT = 48  # outcomes for each action, so that a maximum does come down in the end
-_LEFT, _RIGHT, _SLOWNESS = range(3)
+_SLOWNESS = 2  # an outcome is the stray to the left, the stray to the right, and this
 _MOST_SLOWNESS = 20.0
 
 

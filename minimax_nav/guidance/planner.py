@@ -4,18 +4,18 @@ import math
 
 import numpy as np
 
-from minimax_nav.guidance import route as terms
+from minimax_nav.guidance import lines
 from minimax_nav.guidance.critic import Critic
 from minimax_nav.guidance.danger import PENALTY_WEIGHT, Danger, Window
 from minimax_nav.guidance.evidence import Evidence
-from minimax_nav.guidance.grid import COMPASS
+from minimax_nav.guidance.grid import COMPASS, Point
 from minimax_nav.guidance.legs import Outcomes
 from minimax_nav.guidance.limits import Limits
 from minimax_nav.guidance.mission import Goal, Mission
 from minimax_nav.guidance.motion import ground_speed
 from minimax_nav.guidance.practice import Stance
 from minimax_nav.guidance.reentry import way_in
-from minimax_nav.guidance.trail import Point
+from minimax_nav.guidance.route import trace
 
 UNLIMITED = 2**62
 
@@ -28,8 +28,8 @@ class Planner:
         self.corner, self.speed = (grid.x0, grid.y0), mission.speed
         self.danger = Danger(evidence, without)
         self.critic = Critic(grid, evidence.lattice.shape)
-        self.terms = np.zeros(terms.TERMS)
-        self.terms[terms.NUDGE] = 0.0 if "any_angle" in without else evidence.spot_size
+        self.terms = np.zeros(lines.TERMS)
+        self.terms[lines.NUDGE] = 0.0 if "any_angle" in without else evidence.spot_size
         self.margin = 0.0
         self.busy = True  # whether the critic has work left
         self._least_stray = evidence.spot_size
@@ -39,9 +39,9 @@ class Planner:
     def set_task(self, goal: Goal, limits: Limits) -> None:
         self.limits = limits
         self.critic.set_goal(*limits.goal_cells(goal.x, goal.y, goal.radius))
-        self.terms[terms.WEIGHT] = PENALTY_WEIGHT if limits.graded else 0.0
-        self.terms[terms.GOAL_X : terms.GOAL_Y + 1] = self.local([(goal.x, goal.y)])
-        self.terms[terms.GOAL_RADIUS] = goal.radius
+        self.terms[lines.WEIGHT] = PENALTY_WEIGHT if limits.graded else 0.0
+        self.terms[lines.GOAL_X : lines.GOAL_Y + 1] = self.local([(goal.x, goal.y)])
+        self.terms[lines.GOAL_RADIUS] = goal.radius
         self._reprice(self.danger.everywhere)
 
     def set_vehicle(self, wind: tuple[float, float], outcomes: Outcomes, margin: float) -> None:
@@ -51,8 +51,8 @@ class Planner:
             length = math.hypot(east, north)
             seconds.append(length / self.speed / ground_speed(east / length, north / length, *wind))
         self.critic.set_legs(np.array(seconds), outcomes.drift_cells(grid))
-        self.terms[terms.LEFT :] = np.maximum(outcomes.strays, self._least_stray).ravel()
-        self.margin = self.terms[terms.MARGIN] = margin
+        self.terms[lines.LEFT :] = np.maximum(outcomes.strays, self._least_stray).ravel()
+        self.margin = self.terms[lines.MARGIN] = margin
         self._reprice(self.danger.everywhere)
 
     def rebuild(self, stance: Stance) -> None:
@@ -106,10 +106,10 @@ class Planner:
         self.solve(budget)
         if self.busy and not critic.is_settled(*grid.cell(x, y)):
             return None
-        route = terms.trace(
+        route = trace(
             *critic.tables,
             critic.pad,
-            critic.settled_below if self.busy else math.inf,
+            critic.settled_below,
             critic.unit * self.speed,
             x - grid.x0,
             y - grid.y0,

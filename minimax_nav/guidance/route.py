@@ -4,104 +4,10 @@ import math
 
 import numpy as np
 
-from minimax_nav.guidance.limits import edge_room, zone_room
-from minimax_nav.guidance.pricing import caution_cost
+from minimax_nav.guidance.limits import edge_room
+from minimax_nav.guidance.lines import GOAL_RADIUS, GOAL_X, GOAL_Y, MARGIN, NUDGE, Ground, line_cost
 from minimax_nav.guidance.sweep import best_action
 from minimax_nav.jit import kernel
-
-# The terms on which a line is priced. LEFT and RIGHT start eight items, one for each action.
-MARGIN, WEIGHT, GOAL_X, GOAL_Y, GOAL_RADIUS, NUDGE, LEFT = range(7)
-RIGHT = LEFT + 8
-TERMS = RIGHT + 8
-_CLOSEST = 0.2  # of a cell: no shortcut passes nearer to a blocked one
-
-Ground = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]
-
-
-@kernel(inline="always")
-def nearest_action(east: float, north: float) -> int:
-    if abs(north) < 0.41421356 * abs(east):
-        return 0 if east > 0 else 4
-    if abs(east) < 0.41421356 * abs(north):
-        return 2 if north > 0 else 6
-    return (1 if east > 0 else 3) if north > 0 else (7 if east > 0 else 5)
-
-
-@kernel(inline="always")
-def _at(field: np.ndarray, i: float, j: float) -> float:
-    a, b = min(max(int(i), 0), field.shape[0] - 1), min(max(int(j), 0), field.shape[1] - 1)
-    return field[np.uint64(a), np.uint64(b)]
-
-
-@kernel()
-def length_outside(
-    ax: float, ay: float, bx: float, by: float, gx: float, gy: float, radius: float
-) -> float:
-    """How far the line from a to b runs before it enters the circle round g."""
-    length = math.sqrt((bx - ax) ** 2 + (by - ay) ** 2)
-    gap = (gx - ax) ** 2 + (gy - ay) ** 2 - radius * radius
-    if gap <= 0 or length == 0:
-        return 0.0
-    ahead = ((gx - ax) * (bx - ax) + (gy - ay) * (by - ay)) / length
-    if ahead <= 0 or ahead * ahead < gap:
-        return length
-    return min(ahead - math.sqrt(ahead * ahead - gap), length)
-
-
-@kernel(_nrt=False)
-def _line_cost(ground: Ground, ax: float, ay: float, bx: float, by: float, ceiling: float) -> float:
-    """Metres, weighted by the worst of where the vehicle may stray. Gives up at `ceiling`."""
-    danger, graded, nearest, frame, terms = ground
-    dx, dy, width, height = frame[0], frame[1], frame[2], frame[3]
-    whole = math.sqrt((bx - ax) ** 2 + (by - ay) ** 2)
-    if whole == 0:
-        return 0.0
-    ux, uy, margin = (bx - ax) / whole, (by - ay) / whole, terms[MARGIN]
-    total = length = length_outside(
-        ax, ay, bx, by, terms[GOAL_X], terms[GOAL_Y], terms[GOAL_RADIUS]
-    )
-
-    sx, sy = danger.shape[0] / width, danger.shape[1] / height
-    count = int(0.7 * length * max(sx, sy)) + 1
-    step, action = length / count, nearest_action(ux, uy)
-    left, right = terms[LEFT + action], terms[RIGHT + action]
-    li, lj, ri, rj = -uy * left * sx, ux * left * sy, uy * right * sx, -ux * right * sy
-    for k in range(count):
-        x, y = ax + ux * step * (k + 0.5), ay + uy * step * (k + 0.5)
-        i, j = x * sx, y * sy
-        worst = max(_at(danger, i, j), _at(danger, i + li, j + lj), _at(danger, i + ri, j + rj))
-        total += step * (worst + float(caution_cost(edge_room(width, height, x, y), margin)))
-        if total > ceiling:
-            return math.inf
-
-    cell = min(dx, dy)
-    if terms[WEIGHT] > 0:
-        count = int(3 * length / cell) + 1
-        step = length / count
-        for k in range(count):
-            x, y = ax + ux * step * (k + 0.5), ay + uy * step * (k + 0.5)
-            # A mask has sharp edges. Skirting one must cost something, but less than crossing.
-            grade = 0.0
-            for stray in (0.0, 0.0, left, -right):
-                grade += _at(graded, (x - uy * stray) / dx, (y + ux * stray) / dy) / 4
-            total += step * terms[WEIGHT] * grade
-
-    if len(nearest):  # step no further than the room there is, so that nothing can be skipped
-        along, room = 0.0, zone_room(nearest, dx, dy, ax, ay)
-        closest = max(min(_CLOSEST * cell, 0.99 * room), 1e-4 * cell)
-        while True:
-            if room < closest or total > ceiling:
-                return math.inf
-            if along >= whole:
-                break
-            step = max(
-                min(0.9 * room, 0.5 * cell), room - max(margin, dx + dy), 0.2 * (room - dx - dy)
-            )
-            step = min(step, whole - along)
-            total += step * float(caution_cost(room, margin)) if along < length else 0.0
-            along = whole if step == whole - along else along + step
-            room = zone_room(nearest, dx, dy, ax + ux * along, ay + uy * along)
-    return total if total <= ceiling else math.inf
 
 
 @kernel(_nrt=False)
@@ -109,7 +15,7 @@ def _straighten(ground: Ground, points: np.ndarray, spent: np.ndarray, count: in
     """Drop waypoints wherever the straight line is no dearer. Returns how many are left."""
     spent[0] = 0.0
     for k in range(1, count):
-        leg = _line_cost(
+        leg = line_cost(
             ground, points[k - 1, 0], points[k - 1, 1], points[k, 0], points[k, 1], math.inf
         )
         spent[k] = spent[k - 1] + leg
@@ -120,7 +26,7 @@ def _straighten(ground: Ground, points: np.ndarray, spent: np.ndarray, count: in
         while good + 1 < bad:  # gallop out, then bisect
             trial = min(good + stride, count - 1) if bad == count else (good + bad) // 2
             ceiling = (spent[trial] - spent[here]) * (1 + 1e-9)
-            if _line_cost(ground, ax, ay, points[trial, 0], points[trial, 1], ceiling) < math.inf:
+            if line_cost(ground, ax, ay, points[trial, 0], points[trial, 1], ceiling) < math.inf:
                 good, stride = trial, 2 * stride
             else:
                 bad = trial
@@ -142,8 +48,8 @@ def _nudge(ground: Ground, points: np.ndarray, count: int, size: float) -> None:
         for east, north in ((0.0, 0.0), (-uy, ux), (uy, -ux), (ux, uy), (-ux, -uy)):
             x, y = points[k, 0] + east, points[k, 1] + north
             if edge_room(width, height, x, y) > 0:
-                cost = _line_cost(ground, ax, ay, x, y, best)
-                cost += _line_cost(ground, x, y, bx, by, best - cost)
+                cost = line_cost(ground, ax, ay, x, y, best)
+                cost += line_cost(ground, x, y, bx, by, best - cost)
                 if cost < best * (1 - 1e-6):
                     best, points[k, 0], points[k, 1] = cost, x, y
 
@@ -162,10 +68,8 @@ def _round_corners(ground: Ground, points: np.ndarray, count: int, room: int) ->
             continue
         ax, ay = _towards(x, y, points[k - 1, 0], points[k - 1, 1], size)
         bx, by = _towards(x, y, points[k + 1, 0], points[k + 1, 1], size)
-        cost = _line_cost(ground, ax, ay, x, y, math.inf) + _line_cost(
-            ground, x, y, bx, by, math.inf
-        )
-        if _line_cost(ground, ax, ay, bx, by, 1.1 * cost) < math.inf:
+        cost = line_cost(ground, ax, ay, x, y, math.inf) + line_cost(ground, x, y, bx, by, math.inf)
+        if line_cost(ground, ax, ay, bx, by, 1.1 * cost) < math.inf:
             for later in range(count, k + 1, -1):
                 points[later, 0], points[later, 1] = points[later - 1, 0], points[later - 1, 1]
             points[k, 0], points[k, 1], points[k + 1, 0], points[k + 1, 1] = ax, ay, bx, by
@@ -216,7 +120,7 @@ def trace(
             if values[(a + pad) * row + b + pad] < settled:
                 east, north = (a + 0.5) * dx - x, (b + 0.5) * dy - y
                 cost = values[(a + pad) * row + b + pad] * unit
-                cost += _line_cost(ground, x, y, x + east, y + north, best - cost)
+                cost += line_cost(ground, x, y, x + east, y + north, best - cost)
                 cost -= (east * keep_x + north * keep_y) / (math.hypot(east, north) + 0.5 * dx)
                 if cost < best:
                     best, i, j = cost, a, b
@@ -236,15 +140,14 @@ def trace(
         points[k, 0], points[k, 1] = (cell // row - pad + 0.5) * dx, (cell % row - pad + 0.5) * dy
         cell += steps[best_action(tables, cell)]
     ex, ey, radius = points[count - 2, 0], points[count - 2, 1], terms[GOAL_RADIUS]
-    inset = min(
-        0.35 * radius, terms[MARGIN], 0.5 * min(frame[2], frame[3])
-    )  # for a goal on an edge
+    # A goal on an edge is aimed at a little way inside.
+    inset = min(0.35 * radius, terms[MARGIN], 0.5 * min(frame[2], frame[3]))
     gx = min(max(terms[GOAL_X], inset), frame[2] - inset)
     gy = min(max(terms[GOAL_Y], inset), frame[3] - inset)
     points[count - 1, 0], points[count - 1, 1] = gx, gy
     # The first leg may start, and the last may end, too near a blocked cell to be priced.
     head = 1 if best == math.inf else 0
-    tail = 1 if _line_cost(ground, ex, ey, gx, gy, math.inf) == math.inf else 0
+    tail = 1 if line_cost(ground, ex, ey, gx, gy, math.inf) == math.inf else 0
     if terms[NUDGE] > 0:
         inner = points[head:]
         left = _straighten(ground, inner, spent, count - head - tail)
