@@ -11,12 +11,12 @@ from scipy.sparse.csgraph import dijkstra
 
 from benchmarks.measure import Row, seconds
 from minimax_nav import Mission, Navigator, Status
-from minimax_nav.guidance.critic import Critic
-from minimax_nav.guidance.grid import COMPASS, Grid
-from minimax_nav.guidance.keepout import KeepOut
-from minimax_nav.guidance.legs import Outcomes
-from minimax_nav.guidance.limits import Limits
-from minimax_nav.guidance.planner import UNLIMITED
+from minimax_nav.mission.limits import Limits
+from minimax_nav.planning.critic import Critic
+from minimax_nav.planning.planner import UNLIMITED
+from minimax_nav.vehicle.legs import Outcomes
+from minimax_nav.zones.grid import COMPASS, Grid
+from minimax_nav.zones.keepout import KeepOut
 
 SEED = 2027
 BLOCKED = 0.2

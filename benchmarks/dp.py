@@ -26,7 +26,7 @@ from minimax_nav.dp.gym import model_from_gymnasium
 from minimax_nav.dp.learners import ActorCritic, QHat
 from minimax_nav.dp.model import Model
 from minimax_nav.dp.solvers import evaluate_policy, value_iteration
-from minimax_nav.guidance.grid import COMPASS
+from minimax_nav.zones.grid import COMPASS
 
 ACTIONS, SUCCESSORS = 8, 5
 DRIFT = ((0, 0), (1, 0), (-1, 0), (0, 1), (0, -1))

@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.measure import Row, seconds
-from minimax_nav.guidance.memory import SPOT, Memory
 from minimax_nav.guidance.memory_file import load, save
-from minimax_nav.guidance.mission import Area
+from minimax_nav.mapping.memory import SPOT, Memory
+from minimax_nav.mission.mission import Area
 
 VEHICLES = 4
 

@@ -9,9 +9,9 @@ from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import dijkstra
 
 from minimax_nav.guidance.command import Command, Status
-from minimax_nav.guidance.grid import COMPASS
-from minimax_nav.guidance.mission import Mission
+from minimax_nav.mission.mission import Mission
 from minimax_nav.sim.scenario import Scenario
+from minimax_nav.zones.grid import COMPASS
 
 MARKED_COST = 100.0  # a free cell costs 1
 INFLATED_COST = 10.0  # more, beside a marked cell; it falls with the square of the distance

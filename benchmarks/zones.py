@@ -16,7 +16,7 @@ from PIL import Image
 
 from benchmarks.measure import Row, seconds
 from minimax_nav import Mission
-from minimax_nav.guidance.mission import MAX_CELLS_A_SIDE, Origin
+from minimax_nav.mission.mission import MAX_CELLS_A_SIDE, Origin
 from minimax_nav.zones.fence import POLYGON_EXCLUSION, keep_out_from_fence
 from minimax_nav.zones.geo import to_lat_lon
 from minimax_nav.zones.grid_mask import keep_out_from_occupancy

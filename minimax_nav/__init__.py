@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from minimax_nav.errors import GoalError, InputError, MissionError
     from minimax_nav.guidance.command import Command, Hold, Status
-    from minimax_nav.guidance.memory import Memory
-    from minimax_nav.guidance.mission import Mission
     from minimax_nav.guidance.navigator import Navigator
+    from minimax_nav.mapping.memory import Memory
+    from minimax_nav.mission.mission import Mission
 
 __all__ = [
     "Command",
@@ -28,8 +28,8 @@ _HOMES = {
     "GoalError": "errors",
     "Hold": "guidance.command",
     "InputError": "errors",
-    "Memory": "guidance.memory",
-    "Mission": "guidance.mission",
+    "Memory": "mapping.memory",
+    "Mission": "mission.mission",
     "MissionError": "errors",
     "Navigator": "guidance.navigator",
     "Status": "guidance.command",

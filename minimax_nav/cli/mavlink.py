@@ -7,8 +7,8 @@ from contextlib import ExitStack
 from dataclasses import MISSING
 from pathlib import Path
 
-from minimax_nav.guidance.mission import Mission
 from minimax_nav.mavlink.settings import LinkSettings
+from minimax_nav.mission.mission import Mission
 from minimax_nav.settings import describe, parse
 from minimax_nav.signals import abandonable, finished, signals_caught
 

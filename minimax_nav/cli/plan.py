@@ -13,8 +13,8 @@ from minimax_nav.errors import GoalError, InputError
 
 if TYPE_CHECKING:
     from minimax_nav.guidance.learner import Plan
-    from minimax_nav.guidance.mission import Mission
-    from minimax_nav.zones.preflight import Preflight
+    from minimax_nav.guidance.preflight import Preflight
+    from minimax_nav.mission.mission import Mission
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -46,7 +46,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from minimax_nav.guidance.mission import Mission
+    from minimax_nav.mission.mission import Mission
     from minimax_nav.sim.scenario import find
 
     args.mission, _ = find(args.mission)
@@ -55,7 +55,7 @@ def run(args: argparse.Namespace) -> int:
     start = _start(args, mission)
 
     from minimax_nav.guidance.memory_file import load
-    from minimax_nav.zones.preflight import Preflight
+    from minimax_nav.guidance.preflight import Preflight
 
     memory = load(args.memory, mission) if args.memory else None
     preflight = Preflight(mission, start, memory, time.time())
@@ -81,7 +81,7 @@ def run(args: argparse.Namespace) -> int:
 def _start(args: argparse.Namespace, mission: "Mission") -> tuple[float, float]:
     if args.start:
         return args.start[0], args.start[1]
-    from minimax_nav.guidance.mission import Origin
+    from minimax_nav.mission.mission import Origin
     from minimax_nav.settings import parse
     from minimax_nav.zones.geo import to_local
 
@@ -125,7 +125,7 @@ def _draw(args: argparse.Namespace, preflight: "Preflight", plan: "Plan | None")
 def _export(args: argparse.Namespace, mission: "Mission", plan: "Plan", notes: list[str]) -> None:
     if not (args.geojson or args.qgc):
         return
-    from minimax_nav.zones.export import as_geojson, as_qgc_plan
+    from minimax_nav.report.export import as_geojson, as_qgc_plan
 
     if args.geojson:
         args.geojson.write_text(json.dumps(as_geojson(mission, plan, _figures(plan)), indent=1))

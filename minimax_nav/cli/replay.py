@@ -11,7 +11,7 @@ from minimax_nav.cli.outputs import check_output
 from minimax_nav.errors import InputError
 
 if TYPE_CHECKING:
-    from minimax_nav.guidance.memory import Memory
+    from minimax_nav.mapping.memory import Memory
     from minimax_nav.recording.events import Recording
     from minimax_nav.recording.replay import Replay
 
@@ -79,7 +79,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _read(args: argparse.Namespace) -> "Recording":
     from minimax_nav.guidance.memory_file import load
-    from minimax_nav.guidance.mission import Mission
+    from minimax_nav.mission.mission import Mission
     from minimax_nav.recording.formats import is_bag
     from minimax_nav.sim.scenario import find
 

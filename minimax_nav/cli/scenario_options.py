@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable
 
 from minimax_nav.errors import InputError
-from minimax_nav.guidance.mission import Mission
+from minimax_nav.mission.mission import Mission
 from minimax_nav.settings import MAX_SEED, describe
 from minimax_nav.sim.scenario import DEFAULT, WORLD, Scenario
 

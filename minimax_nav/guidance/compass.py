@@ -7,10 +7,10 @@ import numpy as np
 from minimax_nav.dp.goal import reach_goal
 from minimax_nav.dp.model import Model
 from minimax_nav.guidance import recipe
-from minimax_nav.guidance.grid import COMPASS, Grid, Point, line_meets
-from minimax_nav.guidance.limits import Limits
-from minimax_nav.guidance.mission import Goal
-from minimax_nav.guidance.reentry import way_in
+from minimax_nav.mission.limits import Limits
+from minimax_nav.mission.mission import Goal
+from minimax_nav.planning.reentry import way_in
+from minimax_nav.zones.grid import COMPASS, Grid, Point, line_meets
 
 THROTTLES = tuple(0.5**halvings for halvings in range(8))
 

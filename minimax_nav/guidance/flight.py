@@ -4,20 +4,20 @@ import math
 
 import numpy as np
 
-from minimax_nav.guidance import promise
-from minimax_nav.guidance.actor import Actor
 from minimax_nav.guidance.command import WAITING, Command, Hold, Status
-from minimax_nav.guidance.course import Course
-from minimax_nav.guidance.evidence import SPOTS_A_RADIUS, Evidence
-from minimax_nav.guidance.grid import Point
 from minimax_nav.guidance.learner import Plan, Sample
-from minimax_nav.guidance.legs import Legs
-from minimax_nav.guidance.limits import Limits
-from minimax_nav.guidance.mission import Goal, Mission
-from minimax_nav.guidance.motion import Motion
-from minimax_nav.guidance.planner import Planner
-from minimax_nav.guidance.practice import Practice, Stance, stance
 from minimax_nav.guidance.trail import Trail
+from minimax_nav.mapping.evidence import SPOTS_A_RADIUS, Evidence
+from minimax_nav.mapping.practice import Practice, Stance, stance
+from minimax_nav.mission.limits import Limits
+from minimax_nav.mission.mission import Goal, Mission
+from minimax_nav.planning import promise
+from minimax_nav.planning.actor import Actor
+from minimax_nav.planning.course import Course
+from minimax_nav.planning.planner import Planner
+from minimax_nav.vehicle.legs import Legs
+from minimax_nav.vehicle.motion import Motion
+from minimax_nav.zones.grid import Point
 
 # Parts that can be switched off, to measure what each one contributes.
 PARTS = ("suspicion", "flicker", "retreat", "border", "practice", "any_angle", "motion", "guard")

@@ -5,8 +5,8 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from minimax_nav.guidance.command import Command
-from minimax_nav.guidance.limits import Limits
-from minimax_nav.guidance.mission import Goal
+from minimax_nav.mission.limits import Limits
+from minimax_nav.mission.mission import Goal
 
 
 class Sample(NamedTuple):

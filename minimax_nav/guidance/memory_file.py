@@ -20,8 +20,9 @@ import numpy as np
 
 from minimax_nav.errors import InputError
 from minimax_nav.guidance.command import Command, Status
-from minimax_nav.guidance.memory import MAX_PENALTY, SPOT, Memory, MemoryMismatch
-from minimax_nav.guidance.mission import Area, Mission, Origin
+from minimax_nav.mapping.memory import SPOT, Memory, MemoryMismatch
+from minimax_nav.mission.mission import Area, Mission, Origin
+from minimax_nav.mission.sensor import MAX_PENALTY
 from minimax_nav.settings import parse, plain
 
 if TYPE_CHECKING:

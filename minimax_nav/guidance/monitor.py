@@ -3,8 +3,8 @@
 import math
 
 from minimax_nav.guidance.command import Hold
-from minimax_nav.guidance.memory import MAX_PENALTY
-from minimax_nav.guidance.mission import Mission
+from minimax_nav.mission.mission import Mission
+from minimax_nav.mission.sensor import MAX_PENALTY
 
 Fault = tuple[Hold, str]
 

@@ -8,14 +8,14 @@ import numpy as np
 
 from minimax_nav.errors import GoalError, InputError
 from minimax_nav.guidance.command import WAITING, Command, Hold, Status
-from minimax_nav.guidance.evidence import Evidence
 from minimax_nav.guidance.flight import PARTS, FlightLearner
-from minimax_nav.guidance.keepout import KeepOut
 from minimax_nav.guidance.learner import Learner, Plan, Sample
-from minimax_nav.guidance.limits import Limits
-from minimax_nav.guidance.memory import Memory
-from minimax_nav.guidance.mission import Goal, Mission
 from minimax_nav.guidance.monitor import Clock, Fault, PoseCheck, ProgressCheck, reading
+from minimax_nav.mapping.evidence import Evidence
+from minimax_nav.mapping.memory import Memory
+from minimax_nav.mission.limits import Limits
+from minimax_nav.mission.mission import Goal, Mission
+from minimax_nav.zones.keepout import KeepOut
 
 __all__ = ["PARTS", "Navigator", "Plan"]
 

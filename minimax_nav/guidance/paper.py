@@ -14,11 +14,11 @@ from minimax_nav.errors import InputError, MissionError
 from minimax_nav.guidance import recipe
 from minimax_nav.guidance.command import Command, Hold, Status
 from minimax_nav.guidance.compass import Compass
-from minimax_nav.guidance.evidence import Evidence
-from minimax_nav.guidance.grid import COMPASS
 from minimax_nav.guidance.learner import Plan, Sample
-from minimax_nav.guidance.limits import Limits
-from minimax_nav.guidance.mission import Goal, Mission
+from minimax_nav.mapping.evidence import Evidence
+from minimax_nav.mission.limits import Limits
+from minimax_nav.mission.mission import Goal, Mission
+from minimax_nav.zones.grid import COMPASS
 
 MAX_CELLS = 40_000  # 15,000 trajectories cannot evaluate a policy on more
 FLIGHTS, POLICIES, FINAL = range(3)  # flights of this policy; earlier policies; 1 if it is the last

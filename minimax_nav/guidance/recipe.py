@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from minimax_nav.guidance.grid import COMPASS, Grid
-from minimax_nav.guidance.mission import Goal
+from minimax_nav.mission.mission import Goal
+from minimax_nav.zones.grid import COMPASS, Grid
 
 DISCOUNT = 0.9
 TRAJECTORIES = 15_000  # to evaluate one policy

@@ -3,7 +3,7 @@
 import math
 from collections import deque
 
-from minimax_nav.guidance.grid import Point
+from minimax_nav.zones.grid import Point
 
 # Distances are in scales: half a zone's radius, or one cell of the default grid.
 BACK = 0.9  # how far to back out

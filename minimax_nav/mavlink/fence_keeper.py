@@ -7,10 +7,10 @@ from functools import reduce
 from operator import or_
 
 from minimax_nav.errors import InputError
-from minimax_nav.guidance.limits import Limits
-from minimax_nav.guidance.mission import Origin
 from minimax_nav.guidance.navigator import Navigator
 from minimax_nav.mavlink.fence_download import Fence, FenceDownload
+from minimax_nav.mission.limits import Limits
+from minimax_nav.mission.mission import Origin
 from minimax_nav.zones.fence import keep_out_from_fence
 
 log = logging.getLogger(__name__)

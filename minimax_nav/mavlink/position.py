@@ -3,9 +3,9 @@
 import math
 from typing import NamedTuple
 
-from minimax_nav.guidance.mission import Origin
 from minimax_nav.mavlink.channel import DEGREE, Message, mav
 from minimax_nav.mavlink.frames import enu_from_ned
+from minimax_nav.mission.mission import Origin
 from minimax_nav.zones.geo import to_local
 
 LATE = 1.0  # seconds by which a packet may be overtaken; further back, the autopilot restarted

@@ -12,9 +12,9 @@ from minimax_nav.dp.simulator import Simulator
 from minimax_nav.dp.solvers import value_iteration
 from minimax_nav.dp.walk import CALLBACK, RESET, STEP
 from minimax_nav.guidance import recipe
-from minimax_nav.guidance.limits import Limits
 from minimax_nav.guidance.recipe import DIRECTIONS, HIGH_COST
 from minimax_nav.jit import kernel
+from minimax_nav.mission.limits import Limits
 from minimax_nav.papers import Result, Table, picture
 from minimax_nav.sim.scenario import Scenario
 

@@ -12,9 +12,9 @@ from rosbags.typesys import Stores, get_typestore
 
 from minimax_nav.errors import InputError
 from minimax_nav.guidance.command import Status
-from minimax_nav.guidance.memory import Memory
 from minimax_nav.guidance.memory_file import decode
-from minimax_nav.guidance.mission import Mission
+from minimax_nav.mapping.memory import Memory
+from minimax_nav.mission.mission import Mission
 from minimax_nav.recording import topics
 from minimax_nav.recording.events import (
     Engaged,

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from minimax_nav.errors import InputError
-from minimax_nav.guidance.mission import Mission
+from minimax_nav.mission.mission import Mission
 from minimax_nav.recording.events import (
     Engaged,
     Event,

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from minimax_nav.errors import InputError
-from minimax_nav.guidance.memory import Memory
-from minimax_nav.guidance.mission import Mission
+from minimax_nav.mapping.memory import Memory
+from minimax_nav.mission.mission import Mission
 
 
 class RecordingError(InputError):

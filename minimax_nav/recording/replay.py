@@ -8,11 +8,12 @@ from dataclasses import dataclass, replace
 from minimax_nav.errors import InputError
 from minimax_nav.guidance.command import Status
 from minimax_nav.guidance.feed import DISTRUSTED, Feed, Sensed, Stepped
-from minimax_nav.guidance.memory import MAX_PENALTY, Memory
 from minimax_nav.guidance.memory_file import decode
-from minimax_nav.guidance.mission import Goal
 from minimax_nav.guidance.monitor import reading
 from minimax_nav.guidance.navigator import Navigator
+from minimax_nav.mapping.memory import Memory
+from minimax_nav.mission.mission import Goal
+from minimax_nav.mission.sensor import MAX_PENALTY
 from minimax_nav.recording.comparison import Comparison, Replayed, compare
 from minimax_nav.recording.events import (
     Engaged,

@@ -8,7 +8,7 @@ import numpy as np
 
 from minimax_nav.guidance.command import Hold, Status
 from minimax_nav.guidance.feed import Stepped
-from minimax_nav.guidance.mission import Goal
+from minimax_nav.mission.mission import Goal
 from minimax_nav.sim.geometry import circle_crossings
 from minimax_nav.sim.record import Flight
 

@@ -13,11 +13,11 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Polygon, Rectangle
 
 from minimax_nav.errors import InputError
-from minimax_nav.guidance.grid import Grid
-from minimax_nav.guidance.keepout import KeepOut
-from minimax_nav.guidance.mission import Goal
+from minimax_nav.mission.mission import Goal
 from minimax_nav.report.palette import COLOURS, RAMP
 from minimax_nav.report.raster import shrink
+from minimax_nav.zones.grid import Grid
+from minimax_nav.zones.keepout import KeepOut
 
 MAX_CELLS_A_SIDE = 500
 _HATCHED = {"facecolor": COLOURS["rule"], "edgecolor": COLOURS["known"], "hatch": "////"}

@@ -12,12 +12,12 @@ from typing import Any
 
 import numpy as np
 
-from minimax_nav.guidance.grid import Grid
 from minimax_nav.report.palette import COLOURS, RAMP
 from minimax_nav.report.raster import colour_limit, shrink
 from minimax_nav.report.story import FRAME_SIDE, Maps, Story, spread
 from minimax_nav.sim.radar import Radar
 from minimax_nav.sim.record import Flight
+from minimax_nav.zones.grid import Grid
 
 MAX_POINTS = 40_000
 MAX_HITS = 2000

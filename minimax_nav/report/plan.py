@@ -8,12 +8,12 @@ from matplotlib.colors import to_rgba
 from matplotlib.transforms import Affine2D
 
 from minimax_nav.guidance.learner import Plan
-from minimax_nav.guidance.mission import Mission
+from minimax_nav.guidance.preflight import Preflight
+from minimax_nav.mission.mission import Mission
 from minimax_nav.report import drawing
 from minimax_nav.report.palette import COLOURS
 from minimax_nav.report.raster import shrink
 from minimax_nav.zones.grid_mask import LETHAL, Mask
-from minimax_nav.zones.preflight import Preflight
 
 MAX_PIXELS_A_SIDE = 1000
 BORDER = 0.03  # of the picture, shown round the area

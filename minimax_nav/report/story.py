@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from minimax_nav.guidance.grid import Grid
-from minimax_nav.guidance.mission import Goal, Mission
 from minimax_nav.guidance.navigator import Navigator
+from minimax_nav.mission.mission import Goal, Mission
 from minimax_nav.recording.replay import Replay
 from minimax_nav.report.raster import shrink
 from minimax_nav.sim.radar import Radar
 from minimax_nav.sim.record import Flight, Run
+from minimax_nav.zones.grid import Grid
 
 FRAME_SIDE = 128
 MAX_FRAME_CELLS = 4_000_000  # over all frames, as kept

@@ -6,10 +6,10 @@ import time
 from std_msgs.msg import Bool, String, UInt8MultiArray
 
 from minimax_nav.guidance.command import WAITING, Command, Hold
-from minimax_nav.guidance.memory import Memory
 from minimax_nav.guidance.memory_file import MemoryKeeper, encode
-from minimax_nav.guidance.mission import Mission
 from minimax_nav.guidance.navigator import Navigator
+from minimax_nav.mapping.memory import Memory
+from minimax_nav.mission.mission import Mission
 from minimax_nav.ros.control import Control
 from minimax_nav.ros.goals import Goals
 from minimax_nav.ros.mask import Mask

@@ -6,8 +6,8 @@ import numpy as np
 from nav_msgs.msg import OccupancyGrid
 
 from minimax_nav.errors import InputError
-from minimax_nav.guidance.limits import Limits
 from minimax_nav.guidance.navigator import Navigator
+from minimax_nav.mission.limits import Limits
 from minimax_nav.ros.fields import to_yaw
 from minimax_nav.ros.messages import LATCHED
 from minimax_nav.ros.wiring import Wiring

@@ -11,11 +11,11 @@ from rclpy.node import Node
 from minimax_nav.errors import InputError
 from minimax_nav.guidance.feed import Feed, Sensed, Stepped
 from minimax_nav.guidance.memory_file import MemoryKeeper
-from minimax_nav.guidance.mission import Mission
 from minimax_nav.guidance.navigator import Navigator
 from minimax_nav.mavlink import news
 from minimax_nav.mavlink.session import Session, check_memory_is_placed
 from minimax_nav.mavlink.settings import LinkSettings
+from minimax_nav.mission.mission import Mission
 from minimax_nav.ros.diagnostics import Diagnostics
 from minimax_nav.ros.fields import DEFAULT_FRAME
 from minimax_nav.ros.goals import Goals

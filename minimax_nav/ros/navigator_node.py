@@ -11,7 +11,7 @@ from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackRet
 
 from minimax_nav.errors import InputError
 from minimax_nav.guidance.command import WAITING, Hold
-from minimax_nav.guidance.mission import Mission
+from minimax_nav.mission.mission import Mission
 from minimax_nav.ros.diagnostics import Diagnostics
 from minimax_nav.ros.parameters import NODE_OPTIONS, Parameters
 from minimax_nav.ros.settings import NavigatorSettings

@@ -16,9 +16,9 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import MultiArrayDimension, UInt8MultiArray
 
 from minimax_nav.errors import InputError
-from minimax_nav.guidance.memory import Memory
 from minimax_nav.guidance.memory_file import decode, encode
 from minimax_nav.guidance.navigator import Navigator
+from minimax_nav.mapping.memory import Memory
 from minimax_nav.ros.messages import LATCHED
 from minimax_nav.ros.wiring import Wiring
 

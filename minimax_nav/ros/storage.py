@@ -7,8 +7,8 @@ from pathlib import Path
 
 from minimax_nav.guidance.command import Command
 from minimax_nav.guidance.memory_file import MemoryKeeper
-from minimax_nav.guidance.mission import Mission
 from minimax_nav.guidance.navigator import Navigator
+from minimax_nav.mission.mission import Mission
 from minimax_nav.ros.process import ros_home
 from minimax_nav.ros.settings import NO_MEMORY
 from minimax_nav.ros.wiring import Wiring

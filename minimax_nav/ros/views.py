@@ -10,10 +10,10 @@ from nav_msgs.msg import OccupancyGrid, Path
 from std_msgs.msg import Header
 from visualization_msgs.msg import MarkerArray
 
-from minimax_nav.guidance.grid import COMPASS, Grid
 from minimax_nav.guidance.navigator import Navigator
 from minimax_nav.ros.display import Display, to_lines, to_path
 from minimax_nav.ros.wiring import Wiring
+from minimax_nav.zones.grid import COMPASS, Grid
 
 MAX_PIXELS = 500  # along the longer side
 MAX_ARROWS = 20  # along each side

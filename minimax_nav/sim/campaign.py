@@ -8,7 +8,7 @@ import joblib
 import numpy as np
 
 from minimax_nav.errors import InputError
-from minimax_nav.guidance.mission import Mission
+from minimax_nav.mission.mission import Mission
 from minimax_nav.settings import MAX_SEED
 from minimax_nav.sim.flights import Pilot, each_flight
 from minimax_nav.sim.layouts import KINDS, Layouts

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from minimax_nav.guidance.grid import Point
+from minimax_nav.zones.grid import Point
 
 
 def circle_crossings(x: float, y: float, radius: float, a: Point, b: Point) -> list[float]:

@@ -9,9 +9,9 @@ import numpy as np
 from scipy import ndimage
 
 from minimax_nav.errors import InputError
-from minimax_nav.guidance.grid import Point
-from minimax_nav.guidance.mission import Mission
+from minimax_nav.mission.mission import Mission
 from minimax_nav.sim.radar import Radar
+from minimax_nav.zones.grid import Point
 
 ATTEMPTS = 300
 LEAST_RASTER = 60  # cells a side

@@ -7,10 +7,10 @@ from functools import cached_property
 from itertools import pairwise
 
 from minimax_nav.errors import InputError
-from minimax_nav.guidance.grid import Point
-from minimax_nav.guidance.memory import MAX_PENALTY
+from minimax_nav.mission.sensor import MAX_PENALTY
 from minimax_nav.settings import setting
 from minimax_nav.sim.geometry import circle_crossings, in_polygon, polygon_crossings
+from minimax_nav.zones.grid import Point
 
 MAX_CORNERS = 1000
 GRADED_PIECES = 16

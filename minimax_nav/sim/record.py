@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from minimax_nav.guidance.command import Command, Status
-from minimax_nav.guidance.memory import Memory
+from minimax_nav.mapping.memory import Memory
 from minimax_nav.sim.scenario import Scenario
 
 

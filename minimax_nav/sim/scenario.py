@@ -8,7 +8,7 @@ import yaml
 
 from minimax_nav import shipped
 from minimax_nav.errors import InputError
-from minimax_nav.guidance.mission import Mission
+from minimax_nav.mission.mission import Mission
 from minimax_nav.sim.world import World
 
 DEFAULT = "paper"

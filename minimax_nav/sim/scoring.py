@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from minimax_nav.guidance.mission import Mission
+from minimax_nav.mission.mission import Mission
 
 
 def left_area(mission: Mission, path: np.ndarray) -> bool:

@@ -8,14 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from minimax_nav.guidance.command import Command
-from minimax_nav.guidance.grid import Point
-from minimax_nav.guidance.mission import Mission
+from minimax_nav.mission.mission import Mission
 from minimax_nav.sim.geometry import circle_crossings
 from minimax_nav.sim.radar import Radar, exposure, within_reach
 from minimax_nav.sim.record import Flight
 from minimax_nav.sim.scoring import entered_known_zone, left_area
 from minimax_nav.sim.vehicle import Airframe
 from minimax_nav.sim.world import World
+from minimax_nav.zones.grid import Point
 
 # A vehicle can stop only where it believes the goal to be.
 ARRIVAL_SLACK = 4  # standard deviations of the position noise

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from minimax_nav.errors import InputError
-from minimax_nav.guidance.grid import Point
 from minimax_nav.settings import setting
+from minimax_nav.zones.grid import Point
 
 LONGEST_SUBSTEP = 0.25  # s
 MAX_SUBSTEPS = 20

@@ -6,11 +6,11 @@ from os import PathLike
 from typing import Any
 
 from minimax_nav.errors import InputError
-from minimax_nav.guidance.grid import Point
-from minimax_nav.guidance.mission import Mission
+from minimax_nav.mission.mission import Mission
 from minimax_nav.settings import MAX_SEED, parse, plain, read_yaml, setting
 from minimax_nav.sim.radar import Radar
 from minimax_nav.sim.vehicle import Vehicle
+from minimax_nav.zones.grid import Point
 
 MAX_RADARS = 1000
 MAX_SAMPLES = 10_000_000  # in one flight

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from minimax_nav.guidance.grid import Grid
+from minimax_nav.zones.grid import Grid
 
 
 def slack(grid: Grid) -> float:

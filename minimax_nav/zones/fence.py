@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from minimax_nav.errors import InputError
-from minimax_nav.guidance.keepout import KeepOut
+from minimax_nav.zones.keepout import KeepOut
 from minimax_nav.zones.shapes import Shapes, Zone, disc, polygon, projected
 
 if TYPE_CHECKING:
-    from minimax_nav.guidance.mission import Mission
+    from minimax_nav.mission.mission import Mission
 
 # MAV_CMD_NAV_FENCE_*
 RETURN_POINT = 5000

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from minimax_nav.errors import InputError
-from minimax_nav.guidance.grid import Grid, line_meets
-from minimax_nav.guidance.keepout import KeepOut
 from minimax_nav.zones.cells import Canvas, entered, slack
+from minimax_nav.zones.grid import Grid, line_meets
+from minimax_nav.zones.keepout import KeepOut
 
 LETHAL = 100
 MAX_PIXELS = 64_000_000

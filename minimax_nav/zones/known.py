@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 
 from minimax_nav.errors import InputError
-from minimax_nav.guidance.grid import Grid
-from minimax_nav.guidance.keepout import KeepOut
 from minimax_nav.zones.entries import Entry, WrittenZone
 from minimax_nav.zones.geo import Place
+from minimax_nav.zones.grid import Grid
 from minimax_nav.zones.grid_mask import LETHAL, Mask
+from minimax_nav.zones.keepout import KeepOut
 from minimax_nav.zones.shapes import Shapes, Zone, distances
 from minimax_nav.zones.sources import Source, from_file, from_written
 

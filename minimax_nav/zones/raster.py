@@ -4,8 +4,8 @@ so the work grows with the length of the outlines, not with the area."""
 import numpy as np
 import shapely
 
-from minimax_nav.guidance.grid import Grid
 from minimax_nav.zones.cells import Canvas, entered, slack
+from minimax_nav.zones.grid import Grid
 
 BATCH = 20_000  # blocks tested at once; it bounds the memory
 INDEXED_FROM = 16  # vertices at which an index of the edges pays for itself

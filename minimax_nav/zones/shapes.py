@@ -13,10 +13,10 @@ import numpy as np
 import shapely
 
 from minimax_nav.errors import InputError
-from minimax_nav.guidance.grid import Grid
-from minimax_nav.guidance.keepout import KeepOut
 from minimax_nav.zones.cells import Canvas
 from minimax_nav.zones.geo import Place, to_local
+from minimax_nav.zones.grid import Grid
+from minimax_nav.zones.keepout import KeepOut
 from minimax_nav.zones.raster import mark_overlaps
 
 MAX_VERTICES = 3_000_000

@@ -3,7 +3,7 @@ from support.memories import memory_of, zones_of
 
 from minimax_nav.cli import main
 from minimax_nav.guidance.memory_file import load, save
-from minimax_nav.guidance.mission import Area
+from minimax_nav.mission.mission import Area
 
 
 @pytest.fixture(autouse=True)

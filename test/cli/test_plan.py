@@ -20,9 +20,9 @@ from support.zones import (
 
 from minimax_nav import Mission, Navigator
 from minimax_nav.cli import main
+from minimax_nav.guidance import preflight
 from minimax_nav.guidance.memory_file import save
 from minimax_nav.report.palette import COLOURS
-from minimax_nav.zones import preflight
 
 DISC = {"x": 500, "y": 500, "radius": 150}
 FROM = ("--from", 25, 25)

@@ -5,7 +5,7 @@ import math
 import pytest
 from support.flying import COPTER, FIELD, PLANE, START, Tampered, at_sites, sample_at
 
-from minimax_nav.guidance import promise
+from minimax_nav.planning import promise
 
 CONDITIONS = {
     "calm": lambda site: {},

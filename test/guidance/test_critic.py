@@ -6,14 +6,14 @@ import math
 import numpy as np
 import pytest
 
-from minimax_nav.guidance import sweep
-from minimax_nav.guidance.critic import Critic
-from minimax_nav.guidance.danger import PENALTY_WEIGHT
-from minimax_nav.guidance.grid import COMPASS, Grid
-from minimax_nav.guidance.keepout import KeepOut
-from minimax_nav.guidance.legs import Outcomes
-from minimax_nav.guidance.limits import Limits
-from minimax_nav.guidance.pricing import CAUTION, MAX_COST
+from minimax_nav.mapping.danger import PENALTY_WEIGHT
+from minimax_nav.mission.limits import Limits
+from minimax_nav.planning import sweep
+from minimax_nav.planning.critic import Critic
+from minimax_nav.planning.pricing import CAUTION, MAX_COST
+from minimax_nav.vehicle.legs import Outcomes
+from minimax_nav.zones.grid import COMPASS, Grid
+from minimax_nav.zones.keepout import KeepOut
 
 ALL = 2**62
 

@@ -3,10 +3,10 @@ import pytest
 from support.zones import cells, lat_lon, load, square
 
 from minimax_nav import Navigator
-from minimax_nav.guidance.grid import Grid
-from minimax_nav.guidance.keepout import KeepOut
 from minimax_nav.zones.fence import POLYGON_EXCLUSION, keep_out_from_fence
+from minimax_nav.zones.grid import Grid
 from minimax_nav.zones.grid_mask import keep_out_from_occupancy
+from minimax_nav.zones.keepout import KeepOut
 from minimax_nav.zones.shapes import Shapes, disc
 
 TEN = Grid(0, 0, 10, 10, 10, 10)

@@ -18,7 +18,7 @@ from support.flying import (
 )
 
 from minimax_nav import Navigator
-from minimax_nav.guidance.memory import MemoryMismatch
+from minimax_nav.mapping.memory import MemoryMismatch
 
 DISCS = (0.35, 0.47, 0.1), (0.65, 0.62, 0.12), (0.6, 0.25, 0.08)
 # The radars, and the corners of the shortest way round them.

@@ -5,10 +5,10 @@ import math
 import numpy as np
 import pytest
 
-from minimax_nav.guidance.grid import Grid
-from minimax_nav.guidance.keepout import KeepOut
-from minimax_nav.guidance.limits import Limits, zone_room
 from minimax_nav.jit import kernel
+from minimax_nav.mission.limits import Limits, zone_room
+from minimax_nav.zones.grid import Grid
+from minimax_nav.zones.keepout import KeepOut
 
 
 @kernel()

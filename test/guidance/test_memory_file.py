@@ -20,7 +20,6 @@ from support.memories import AREA, lattice_memory, memory_of, zones_of
 from minimax_nav import Mission, Status
 from minimax_nav.guidance import memory_file
 from minimax_nav.guidance.command import WAITING
-from minimax_nav.guidance.memory import MemoryMismatch
 from minimax_nav.guidance.memory_file import (
     MemoryFileError,
     MemoryKeeper,
@@ -29,7 +28,8 @@ from minimax_nav.guidance.memory_file import (
     load,
     save,
 )
-from minimax_nav.guidance.mission import Area, Origin
+from minimax_nav.mapping.memory import MemoryMismatch
+from minimax_nav.mission.mission import Area, Origin
 
 VERSION_1 = Path(__file__).with_name("version1.memory")
 MISSION = Mission.from_dict(

@@ -22,8 +22,8 @@ from support.flying import (
 )
 
 from minimax_nav import GoalError, Hold, InputError, Navigator, Status
-from minimax_nav.guidance.grid import COMPASS
 from minimax_nav.guidance.navigator import PARTS
+from minimax_nav.zones.grid import COMPASS
 
 SHAPES = (
     Site("a fiftieth of a cell", (0, 200), (0, 200), 4.0, 0.1, (10, 10)),

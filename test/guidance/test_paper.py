@@ -8,8 +8,8 @@ from minimax_nav import Mission, MissionError, Navigator
 from minimax_nav.errors import GoalError
 from minimax_nav.guidance import recipe
 from minimax_nav.guidance.command import Hold
-from minimax_nav.guidance.keepout import KeepOut
 from minimax_nav.guidance.memory_file import decode, encode
+from minimax_nav.zones.keepout import KeepOut
 
 
 def mission(**changes):

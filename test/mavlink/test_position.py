@@ -3,9 +3,9 @@ from support.autopilot import LAT, LON, Copter
 from support.link_bench import Bench
 
 from minimax_nav import Hold, Status
-from minimax_nav.guidance.mission import Origin
 from minimax_nav.mavlink.channel import mav
 from minimax_nav.mavlink.position import Locator
+from minimax_nav.mission.mission import Origin
 
 
 def at(milliseconds, lat, lon):

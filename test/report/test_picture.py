@@ -5,11 +5,11 @@ from matplotlib.image import imread
 from support.recordings import flown
 
 from minimax_nav.errors import InputError
-from minimax_nav.guidance.grid import Grid
-from minimax_nav.guidance.keepout import KeepOut
 from minimax_nav.report import drawing
 from minimax_nav.report.palette import COLOURS, RAMP
 from minimax_nav.report.picture import write_picture
+from minimax_nav.zones.grid import Grid
+from minimax_nav.zones.keepout import KeepOut
 
 
 def pixels(path, colour):

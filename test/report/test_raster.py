@@ -1,7 +1,7 @@
 import numpy as np
 
-from minimax_nav.guidance.grid import Grid
 from minimax_nav.report.raster import colour_limit, shrink
+from minimax_nav.zones.grid import Grid
 
 GRID = Grid(0, 0, 30, 40, 3, 4)
 

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from minimax_nav import Mission, Navigator
-from minimax_nav.guidance.keepout import KeepOut
 from minimax_nav.sim.flights import each_flight
 from minimax_nav.sim.scenario import Scenario
 from minimax_nav.sim.world import World
+from minimax_nav.zones.keepout import KeepOut
 
 START, GOAL = (0.1, 0.5), (0.9, 0.5)
 

@@ -6,9 +6,9 @@ import sys
 
 import numpy as np
 
-from minimax_nav.guidance.memory import SPOT, Memory
 from minimax_nav.guidance.memory_file import save
-from minimax_nav.guidance.mission import Area
+from minimax_nav.mapping.memory import SPOT, Memory
+from minimax_nav.mission.mission import Area
 
 AREA = Area((0.0, 1000.0), (0.0, 1000.0))
 

@@ -1,6 +1,6 @@
 import pytest
 
-from minimax_nav.guidance.mission import Origin
+from minimax_nav.mission.mission import Origin
 from minimax_nav.zones.geo import to_lat_lon, to_local
 
 

@@ -9,8 +9,8 @@ from shapely import affinity
 from support.zones import cells, overlapped
 
 from minimax_nav import InputError
-from minimax_nav.guidance.grid import Grid
 from minimax_nav.zones import grid_mask
+from minimax_nav.zones.grid import Grid
 from minimax_nav.zones.grid_mask import keep_out_from_occupancy
 
 TEN = Grid(0, 0, 10, 10, 10, 10)

@@ -4,7 +4,7 @@ import shapely
 from shapely import affinity
 from support.zones import cells, overlapped, square
 
-from minimax_nav.guidance.grid import Grid
+from minimax_nav.zones.grid import Grid
 from minimax_nav.zones.shapes import Shapes, Zone, disc, polygon
 
 TEN = Grid(0, 0, 10, 10, 10, 10)

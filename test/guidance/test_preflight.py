@@ -8,9 +8,9 @@ import shapely
 from support.zones import load, square, write_map
 
 from minimax_nav import GoalError, Navigator
-from minimax_nav.guidance.grid import COMPASS
+from minimax_nav.guidance.preflight import Preflight
 from minimax_nav.zones import preflight
-from minimax_nav.zones.preflight import Preflight
+from minimax_nav.zones.grid import COMPASS
 
 START = (25.0, 25.0)
 

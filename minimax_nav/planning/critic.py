@@ -11,12 +11,12 @@ import math
 
 import numpy as np
 
-from minimax_nav.guidance.danger import PENALTY_WEIGHT, Window
-from minimax_nav.guidance.evidence import first_spots
-from minimax_nav.guidance.grid import COMPASS, Grid
-from minimax_nav.guidance.limits import Limits
-from minimax_nav.guidance.pricing import MAX_COST, price_cells
-from minimax_nav.guidance.sweep import CURRENT, WAITING, Tables, policy, rewind, sweep
+from minimax_nav.mapping.danger import PENALTY_WEIGHT, Window
+from minimax_nav.mapping.evidence import first_spots
+from minimax_nav.mission.limits import Limits
+from minimax_nav.planning.pricing import MAX_COST, price_cells
+from minimax_nav.planning.sweep import CURRENT, WAITING, Tables, policy, rewind, sweep
+from minimax_nav.zones.grid import COMPASS, Grid
 
 
 class Critic:

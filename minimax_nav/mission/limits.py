@@ -7,8 +7,8 @@ import math
 
 import numpy as np
 
-from minimax_nav.guidance.keepout import KeepOut
 from minimax_nav.jit import kernel
+from minimax_nav.zones.keepout import KeepOut
 
 _NONE = -30000  # the index of a "blocked cell" that is further off than any real one
 

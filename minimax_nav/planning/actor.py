@@ -5,13 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from minimax_nav.guidance.course import Course
-from minimax_nav.guidance.grid import Point
-from minimax_nav.guidance.guard import Scene, shortfall
-from minimax_nav.guidance.limits import edge_room, zone_room
-from minimax_nav.guidance.lines import GOAL_RADIUS, GOAL_X, GOAL_Y
-from minimax_nav.guidance.mission import Mission
-from minimax_nav.guidance.motion import (
+from minimax_nav.jit import kernel
+from minimax_nav.mission.limits import edge_room, zone_room
+from minimax_nav.mission.mission import Mission
+from minimax_nav.planning.course import Course
+from minimax_nav.planning.guard import Scene, shortfall
+from minimax_nav.planning.lines import GOAL_RADIUS, GOAL_X, GOAL_Y
+from minimax_nav.planning.planner import Planner
+from minimax_nav.planning.pursuit import leg_reached, locate, pursue
+from minimax_nav.vehicle.motion import (
     AIM_X,
     AIM_Y,
     LAG,
@@ -23,9 +25,7 @@ from minimax_nav.guidance.motion import (
     WIND_Y,
     Motion,
 )
-from minimax_nav.guidance.planner import Planner
-from minimax_nav.guidance.pursuit import leg_reached, locate, pursue
-from minimax_nav.jit import kernel
+from minimax_nav.zones.grid import Point
 
 _THROTTLES = (0.5, 0.25, 0.125, 0.0625)
 

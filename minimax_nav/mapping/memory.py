@@ -5,9 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from minimax_nav.errors import InputError
-from minimax_nav.guidance.mission import Area, Origin
-
-MAX_PENALTY = 1000.0
+from minimax_nav.mission.mission import Area, Origin
 
 # One row for each spot where a reading was taken. Every field after x and y merges by maximum,
 # so the order, repeats and grouping of merges make no difference.

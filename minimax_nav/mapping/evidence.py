@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
-from minimax_nav.guidance.memory import READINGS, SPOT, Memory
-from minimax_nav.guidance.mission import Mission
+from minimax_nav.mapping.memory import READINGS, SPOT, Memory
+from minimax_nav.mission.mission import Mission
 
 SPOTS_A_RADIUS = 8
 MAX_CLEARS = 12  # more passes than this add nothing

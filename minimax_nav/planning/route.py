@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from minimax_nav.guidance.limits import edge_room
-from minimax_nav.guidance.lines import GOAL_RADIUS, GOAL_X, GOAL_Y, MARGIN, NUDGE, Ground, line_cost
-from minimax_nav.guidance.sweep import best_action
 from minimax_nav.jit import kernel
+from minimax_nav.mission.limits import edge_room
+from minimax_nav.planning.lines import GOAL_RADIUS, GOAL_X, GOAL_Y, MARGIN, NUDGE, Ground, line_cost
+from minimax_nav.planning.sweep import best_action
 
 
 @kernel(_nrt=False)

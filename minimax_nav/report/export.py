@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 
 from minimax_nav.guidance.learner import Plan
-from minimax_nav.guidance.mission import Mission
+from minimax_nav.mission.mission import Mission
 from minimax_nav.zones.geo import to_lat_lon
 from minimax_nav.zones.shapes import Zone
 

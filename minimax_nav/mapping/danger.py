@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from minimax_nav.guidance import suspicion
-from minimax_nav.guidance.evidence import SPOTS_A_RADIUS, Evidence
-from minimax_nav.guidance.practice import Stance
 from minimax_nav.jit import kernel
+from minimax_nav.mapping import suspicion
+from minimax_nav.mapping.evidence import SPOTS_A_RADIUS, Evidence
+from minimax_nav.mapping.practice import Stance
 
 PENALTY_WEIGHT = 25.0  # seconds of detour worth one second under a penalty of 1
 # Once a flight has met a zone it stops experimenting: untried ground inland costs this much more,

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from minimax_nav.guidance.limits import edge_room, zone_room
-from minimax_nav.guidance.lines import GOAL_RADIUS, GOAL_X, GOAL_Y, length_outside
-from minimax_nav.guidance.motion import LAG, RATE, VX, VY, WIND_X, WIND_Y, respond
-from minimax_nav.guidance.pursuit import leg_reached, pursue
 from minimax_nav.jit import kernel
+from minimax_nav.mission.limits import edge_room, zone_room
+from minimax_nav.planning.lines import GOAL_RADIUS, GOAL_X, GOAL_Y, length_outside
+from minimax_nav.planning.pursuit import leg_reached, pursue
+from minimax_nav.vehicle.motion import LAG, RATE, VX, VY, WIND_X, WIND_Y, respond
 
 _STEPS = 24
 

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from minimax_nav.guidance.grid import Point
-from minimax_nav.guidance.lines import GOAL_RADIUS, GOAL_X, GOAL_Y, length_outside, nearest_action
-from minimax_nav.guidance.motion import Motion, ground_speed
-from minimax_nav.guidance.planner import Planner
 from minimax_nav.jit import kernel
+from minimax_nav.planning.lines import GOAL_RADIUS, GOAL_X, GOAL_Y, length_outside, nearest_action
+from minimax_nav.planning.planner import Planner
+from minimax_nav.vehicle.motion import Motion, ground_speed
+from minimax_nav.zones.grid import Point
 
 
 @kernel("f8[:, ::1](f8[:, ::1], f8[::1], f8, f8, f8, f8, f8, f8)")

@@ -10,8 +10,8 @@ import math
 
 import numpy as np
 
-from minimax_nav.guidance.evidence import SPOTS_A_RADIUS
 from minimax_nav.jit import kernel
+from minimax_nav.mapping.evidence import SPOTS_A_RADIUS
 
 DISCS, BARS = 144, 112
 BAR_SHARE = 0.08  # of the weight, before any evidence

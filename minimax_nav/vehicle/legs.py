@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from minimax_nav.guidance.grid import COMPASS, Grid
+from minimax_nav.zones.grid import COMPASS, Grid
 
 KEPT = 48  # outcomes for each action, so that a maximum does come down in the end
 _SLOWNESS = 2  # an outcome is the stray to the left, the stray to the right, and this

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from minimax_nav.guidance.mission import Goal
+from minimax_nav.mission.mission import Goal
 
 # Early flights keep a little to the left, then to the right, of the route. A zone that gusts
 # would carry some later flight into is then found while a change of route still pays.

@@ -5,7 +5,7 @@ from itertools import islice
 
 import numpy as np
 
-from minimax_nav.guidance.keepout import KeepOut
+from minimax_nav.zones.keepout import KeepOut
 
 _CANDIDATES = 12
 _TRIED, _PROBES = 4, 8  # from inside a zone: the ways compared, and the points tested on each

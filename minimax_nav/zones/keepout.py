@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from minimax_nav.guidance.grid import Grid
+from minimax_nav.zones.grid import Grid
 
 Covers = Callable[[float, float], bool]
 Entered = Callable[[np.ndarray], np.ndarray]

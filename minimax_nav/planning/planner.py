@@ -4,18 +4,18 @@ import math
 
 import numpy as np
 
-from minimax_nav.guidance import lines
-from minimax_nav.guidance.critic import Critic
-from minimax_nav.guidance.danger import PENALTY_WEIGHT, Danger, Window
-from minimax_nav.guidance.evidence import Evidence
-from minimax_nav.guidance.grid import COMPASS, Point
-from minimax_nav.guidance.legs import Outcomes
-from minimax_nav.guidance.limits import Limits
-from minimax_nav.guidance.mission import Goal, Mission
-from minimax_nav.guidance.motion import ground_speed
-from minimax_nav.guidance.practice import Stance
-from minimax_nav.guidance.reentry import way_in
-from minimax_nav.guidance.route import trace
+from minimax_nav.mapping.danger import PENALTY_WEIGHT, Danger, Window
+from minimax_nav.mapping.evidence import Evidence
+from minimax_nav.mapping.practice import Stance
+from minimax_nav.mission.limits import Limits
+from minimax_nav.mission.mission import Goal, Mission
+from minimax_nav.planning import lines
+from minimax_nav.planning.critic import Critic
+from minimax_nav.planning.reentry import way_in
+from minimax_nav.planning.route import trace
+from minimax_nav.vehicle.legs import Outcomes
+from minimax_nav.vehicle.motion import ground_speed
+from minimax_nav.zones.grid import COMPASS, Point
 
 UNLIMITED = 2**62
 

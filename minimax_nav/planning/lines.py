@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from minimax_nav.guidance.limits import edge_room, zone_room
-from minimax_nav.guidance.pricing import caution_cost
 from minimax_nav.jit import kernel
+from minimax_nav.mission.limits import edge_room, zone_room
+from minimax_nav.planning.pricing import caution_cost
 
 # The terms on which a line is priced. LEFT and RIGHT start eight items, one for each action.
 MARGIN, WEIGHT, GOAL_X, GOAL_Y, GOAL_RADIUS, NUDGE, LEFT = range(7)

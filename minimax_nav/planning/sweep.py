@@ -9,9 +9,9 @@ import math
 
 import numpy as np
 
-from minimax_nav.guidance.grid import COMPASS
-from minimax_nav.guidance.pricing import CAUTION
 from minimax_nav.jit import kernel, prefetch
+from minimax_nav.planning.pricing import CAUTION
+from minimax_nav.zones.grid import COMPASS
 
 CURRENT, WAITING, _FREE, _USED = range(4)  # the counters: a bucket, entries, and two links
 _EAST, _NORTH = np.array(COMPASS).T.copy()

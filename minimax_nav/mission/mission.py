@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from minimax_nav.errors import GoalError, InputError, MissionError
-from minimax_nav.guidance.grid import Grid
-from minimax_nav.guidance.keepout import KeepOut
+from minimax_nav.mission.sensor import Sensor
 from minimax_nav.settings import build, overridden, parse_some, plain, read_yaml, setting
+from minimax_nav.zones.grid import Grid
+from minimax_nav.zones.keepout import KeepOut
 
 if TYPE_CHECKING:
     from minimax_nav.zones.known import KnownZones
@@ -90,6 +91,10 @@ class Mission:
         None,
         unit="m",
         low=1e-6,
+    )
+    sensor: Sensor = setting("What a reading means, as {threshold, danger, delay}", Sensor())
+    exposure_weight: float = setting(
+        "Seconds of detour that one second inside a zone is worth", 25.0, low=0, high=1000
     )
     forget_after: float | None = setting(
         "Forget a detection after this long; by default never", None, unit="s", low=1e-3

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from minimax_nav.errors import GoalError
-from minimax_nav.guidance.memory import Memory
-from minimax_nav.guidance.mission import MAX_CELLS_A_SIDE, Mission
 from minimax_nav.guidance.navigator import Navigator, Plan
+from minimax_nav.mapping.memory import Memory
+from minimax_nav.mission.mission import MAX_CELLS_A_SIDE, Mission
 
 REFINEMENTS = (1.5, 2, 3, 5, 10, 20, 50, 100, 200, 500, 1000)
 DETOUR = 1.25  # a route this many times as long as a finer grid's is worth a warning

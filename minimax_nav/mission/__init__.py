@@ -1,0 +1,1 @@
+"""What the vehicle is told: its settings, its sensor, and the hard limits."""

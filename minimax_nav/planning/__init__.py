@@ -1,0 +1,1 @@
+"""The minimax critic, the actor that follows it, and the arrival bound."""

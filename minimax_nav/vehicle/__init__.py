@@ -1,0 +1,1 @@
+"""What is learned of the vehicle: how it answers commands, and where its legs end."""
