@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rosbags.rosbag2 import Reader
 
-from minimax_nav.errors import InputError
+from minimax_nav.recording.events import RecordingError
 from minimax_nav.recording.formats import MCAP, SQLITE, magic
 from minimax_nav.recording.salvage import Damage, Message, Topic, salvage_mcap, salvage_sqlite
 
@@ -47,16 +47,18 @@ class Bag:
                     if link.id in topics and self._wanted(topics[link.id])
                 ]
                 rows = reader.messages(links) if links else ()
-                self.messages = [Message(topics[link.id], time, data) for link, time, data in rows]
+                messages = [Message(topics[link.id], time, data) for link, time, data in rows]
         except Exception as refusal:  # damage surfaces as the errors of five libraries
             return refusal
-        self.topics = set(topics.values())
+        if lost := {topics[link.id] for link in links} - {message.topic for message in messages}:
+            return Damage(f"the messages listed on {min(lost).name} cannot be found")
+        self.topics, self.messages = set(topics.values()), messages
         return None
 
     def _salvage(self, path: Path, parts: list[Path], refusal: Exception | None) -> None:
         readers = [(part, _SALVAGERS.get(magic(part))) for part in parts]
         if not any(reader for _, reader in readers):
-            raise InputError(f"{path}: {_why_not_a_bag(path, parts, refusal)}")
+            raise RecordingError(f"{path}: {_why_not_a_bag(path, parts, refusal)}")
         for part, reader in readers:
             try:
                 if reader is None:
@@ -84,7 +86,8 @@ def _parts(path: Path) -> list[Path]:
     parts = [part for part in path.iterdir() if part.suffix in (".mcap", ".db3")]
     runs = {re.sub(r"_\d+$", "", part.stem) for part in parts}
     if len(runs) > 1 and not (path / "metadata.yaml").exists():
-        raise InputError(f"{path}: holds several recordings ({', '.join(sorted(runs))}); name one")
+        names = ", ".join(sorted(runs))
+        raise RecordingError(f"{path}: holds several recordings ({names}); name one")
     return sorted(parts, key=lambda part: (len(part.name), part.name))
 
 

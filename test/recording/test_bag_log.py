@@ -1,9 +1,19 @@
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
 from random import Random
 
 import numpy as np
 import pytest
-from support.recordings import flown, messages, mission, samples, usual_run, write_bag
+from support.recordings import (
+    flown,
+    messages,
+    mission,
+    offset_of_pose,
+    samples,
+    usual_run,
+    write_bag,
+)
 
 from minimax_nav.guidance.memory_file import encode
 from minimax_nav.recording.bag_log import read_bag
@@ -164,7 +174,7 @@ def test_other_vehicles_zones_count_only_if_this_one_was_sharing(replayed):
 @pytest.mark.parametrize("storage", ["mcap", "sqlite3"])
 def test_a_truncated_bag_replays_as_far_as_it_goes_and_says_where(tmp_path, storage):
     file = write_bag(tmp_path / "bag", messages(), storage)
-    file.write_bytes(file.read_bytes()[: file.stat().st_size * 2 // 3])
+    file.write_bytes(file.read_bytes()[: offset_of_pose(file, samples(usual_run()) * 2 // 3)])
     result = replay(read_bag(tmp_path / "bag"))
     poses = sum(len(flight.times) for flight in result.flights)
     assert 20 < poses < samples(usual_run())
@@ -181,14 +191,39 @@ def test_a_bag_cut_before_its_first_pose_says_so(tmp_path):
         read_bag(file)
 
 
-def test_damage_anywhere_gives_a_replay_or_a_message(tmp_path):
-    file = write_bag(tmp_path / "bag", messages()[:80])
-    data, random, outcomes = file.read_bytes(), Random(5), set()
-    for _ in range(150):
-        at = random.randrange(len(data))
+@pytest.mark.parametrize("storage", ["mcap", "sqlite3"])
+def test_damage_anywhere_gives_a_replay_or_a_message(tmp_path, storage):
+    """Which of the two depends on the library's bytes, so the tests below aim at each outcome."""
+    file = write_bag(tmp_path / "bag", messages()[:80], storage)
+    data, random = file.read_bytes(), Random(5)
+    for at in range(0, len(data), len(data) // 150):
         file.write_bytes(data[:at] + random.randbytes(6) + data[at + 6 :])
         try:
-            outcomes.add(bool(replay(read_bag(file)).notes))
-        except RecordingError:
-            outcomes.add("refused")
-    assert outcomes == {True, False, "refused"}
+            assert replay(read_bag(file)).flights
+        except RecordingError as refusal:
+            assert str(refusal).startswith(f"{file}: ")
+
+
+def test_damage_to_a_files_signature_is_refused(tmp_path):
+    file = write_bag(tmp_path / "bag", messages()[:80])
+    file.write_bytes(b"??" + file.read_bytes()[2:])
+    with pytest.raises(RecordingError, match="is neither an MCAP nor an SQLite file"):
+        read_bag(file)
+
+
+def test_damage_to_one_message_leaves_it_out_and_says_so(tmp_path):
+    file = write_bag(tmp_path / "bag", messages()[:80], "sqlite3")
+    with closing(sqlite3.connect(file, isolation_level=None)) as database:
+        database.execute(
+            "UPDATE messages SET data = x'00010000' WHERE timestamp = 3000000000 "
+            "AND topic_id = (SELECT id FROM topics WHERE name = '/pose')"
+        )
+    assert read_bag(file).notes == ("Left out: 1 messages on /pose that cannot be decoded.",)
+
+
+def test_a_bag_that_lists_messages_which_it_does_not_hold_is_refused(tmp_path):
+    file = write_bag(tmp_path / "bag", messages()[:80], "sqlite3")
+    with closing(sqlite3.connect(file, isolation_level=None)) as database:
+        database.execute("DELETE FROM messages")
+    with pytest.raises(RecordingError, match=r"listed on /cmd_vel cannot be found.*has no poses"):
+        read_bag(file.parent)

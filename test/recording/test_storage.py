@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 from rosbags.rosbag2 import CompressionMode
-from support.recordings import messages, write_bag
+from support.recordings import messages, offset_of_pose, write_bag
 
 from minimax_nav.errors import InputError
 from minimax_nav.recording.storage import Bag
@@ -63,7 +63,8 @@ def test_a_file_cut_anywhere_gives_the_messages_before_the_cut(tmp_path, whole, 
         assert len(bag.messages) == len(whole) or "is cut short" in bag.damage[0]
         counts.append(len(bag.messages))
     assert counts == sorted(counts)
-    assert len(read(cut(file, size * 3 // 4)).messages) > len(whole) / 2
+    late = offset_of_pose(file, len(messages(only="pose")) * 3 // 4)
+    assert len(read(cut(file, late)).messages) > len(whole) / 2
 
 
 def test_a_compressed_chunk_cut_short_gives_its_whole_blocks(tmp_path):
@@ -81,8 +82,8 @@ def test_a_compressed_chunk_cut_short_gives_its_whole_blocks(tmp_path):
 
 def test_the_zeros_that_a_power_cut_leaves_are_not_read_as_data(tmp_path, whole):
     file = write_bag(tmp_path / "bag", messages())
-    data = file.read_bytes()
-    for end in range(len(data) // 2, len(data) // 2 + 700, 23):
+    data, middle = file.read_bytes(), offset_of_pose(file, 30)
+    for end in range(middle, middle + 700, 23):
         file.write_bytes(data[:end].ljust(len(data), b"\0"))
         bag = read(file)
         assert bag.damage

@@ -71,6 +71,12 @@ def write_bag(folder, entries, storage="mcap", compression=None):
     return next(path for path in folder.iterdir() if path.name != "metadata.yaml")
 
 
+def offset_of_pose(file, number):
+    """Where an uncompressed bag of the usual run holds that pose, whatever lies round it."""
+    message = messages(only="pose")[number][2]
+    return file.read_bytes().rindex(STORE.serialize_cdr(message, message.__msgtype__))
+
+
 def pilot_rows(speed=8.0):
     """Time, x, y and penalty of a flight due east, straight through the radar."""
     track = [(second, 4 + speed * second) for second in range(int(190 / speed))]

@@ -17,6 +17,7 @@ from pathlib import Path
 from unittest import mock
 
 import rclpy
+from rcl_interfaces.srv import GetParameters
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 
@@ -114,12 +115,30 @@ class Network(ExitStack):
         return publisher
 
     def call(self, kind, service, **fields):
+        """Send the request once, since a second `change_state` would not do the same."""
         client = self.node.create_client(kind, service)
         self.until(client.service_is_ready)
+        self._until_known_to(service.rpartition("/")[0])
         future = client.call_async(kind.Request(**fields))
         self.until(future.done)
         self.node.destroy_client(client)
         return future.result()
+
+    def _until_known_to(self, node):
+        """Wait until that node has discovered every client made so far.
+
+        `service_is_ready` shows only that we know the server, which drops its reply to a client
+        that it does not know yet. Endpoints are discovered in order, so a reply to a newer client
+        settles it, and that one can ask a harmless question as often as it takes.
+        """
+        probe, asked = self.node.create_client(GetParameters, f"{node}/get_parameters"), []
+        self.until(probe.service_is_ready)
+        self.until(
+            lambda: any(future.done() for future in asked),
+            doing=lambda: asked.append(probe.call_async(GetParameters.Request())),
+            period=0.5,
+        )
+        self.node.destroy_client(probe)
 
     def spin(self, seconds):
         end = time.monotonic() + seconds
