@@ -19,7 +19,7 @@ demo: .venv-demo/ready
 	@mkdir -p "$(OUT)"
 	@if $(HAS_ROS); then ros=--ros; echo "Flying through the two ROS 2 nodes."; \
 	else echo "There are no rclpy wheels for this machine, so this flies in one process, without ROS."; fi; \
-	$(BIN)/minimax-nav fly $$ros --flights 10 --picture "$(OUT)/demo.png" --report "$(OUT)/demo.html"
+	$(BIN)/minimax-nav fly emitters $$ros --flights 10 --picture "$(OUT)/demo.png" --report "$(OUT)/demo.html"
 	@echo "Open the report in a browser: $(OUT)/demo.html"
 
 test: .venv-test/ready

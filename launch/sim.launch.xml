@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <!-- The navigator and a simulated vehicle. With no arguments, the paper's setting. -->
 <launch>
-  <arg name="scenario" default="paper" description="A shipped scenario: paper, paper2 or field"/>
+  <arg name="scenario" default="paper" description="A shipped scenario: paper, paper2, field or emitters"/>
   <arg name="mission" default="$(find-pkg-share minimax_nav)/config/$(var scenario).mission.yaml"
        description="A mission file, in place of the scenario's"/>
   <arg name="world" default="" description="A world file; by default the one beside the mission"/>

@@ -39,7 +39,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="append",
         help="repeat to compare; default: the mission's",
     )
-    add("--shapes", default="discs,walls,traps", metavar="LIST", help="default %(default)s")
+    add(
+        "--shapes",
+        metavar="LIST",
+        help="of discs, walls, traps, emitters and field; default: the world's emitters or field, "
+        "or else discs,walls,traps",
+    )
     add(
         "--detection",
         type=number(float, 0, 1),
@@ -72,7 +77,7 @@ def run(args: argparse.Namespace) -> int:
     from minimax_nav.sim.summary import CONFIDENCE, share_beyond_worst
 
     base, seed = chosen_scenario(args)
-    shapes = tuple(shape.strip() for shape in args.shapes.split(","))
+    shapes = None if args.shapes is None else tuple(map(str.strip, args.shapes.split(",")))
     settings = args.worlds, args.flights, seed, shapes, args.detection, not args.keep_wind
     campaigns = {
         learner: Campaign(base.with_learner(learner), *settings)
@@ -92,7 +97,7 @@ def run(args: argparse.Namespace) -> int:
         "worlds": args.worlds,
         "flights": args.flights,
         "seed": seed,
-        "shapes": shapes,
+        "shapes": campaign.kinds,
         "confidence": CONFIDENCE,
         "share_beyond_worst": share_beyond_worst(args.worlds),
         "learners": results,

@@ -15,9 +15,9 @@ from minimax_nav.cli.outputs import SUFFIXES, check_output
 from minimax_nav.cli.scenario_options import LEARNERS, add_scenario_options, chosen_scenario
 from minimax_nav.errors import InputError
 from minimax_nav.sim.flights import each_flight
-from minimax_nav.sim.radar import within_reach
 from minimax_nav.sim.record import Flight, Run
 from minimax_nav.sim.scenario import Scenario
+from minimax_nav.sim.truth import truth_of
 
 
 class Output(NamedTuple):
@@ -79,8 +79,13 @@ def _tell(news: str) -> None:
 
 
 def _note_empty_world(scenario: Scenario) -> None:
-    area = scenario.mission.area
-    if not within_reach(scenario.world.radars, (area.x[0], area.y[0]), (area.x[1], area.y[1])):
+    mission, world = scenario.mission, scenario.world
+    if truth_of(mission, world).has_zones():
+        return
+    area, sensor = mission.area, mission.sensor
+    if world.emitters or world.field:
+        _tell(f"nothing in the area {area} reads {sensor.danger} {sensor.threshold:g}")
+    else:
         _tell(f"no radars are in the area {area}; put some in a world file: fly MISSION WORLD")
 
 

@@ -27,20 +27,23 @@ MAX_SETTING_LENGTH = 400
 
 
 def write_report(path: str | PathLike[str], run: Run) -> None:
-    detections = np.concatenate([flight.penalties > 0 for flight in run.flights])
+    detections = np.concatenate([flight.detections for flight in run.flights])
     history = History(run.scenario.mission.exemplars, detections)
     write_page(path, Story.of_run(run, history), history)
 
 
 def write_page(path: str | PathLike[str], story: Story, history: History) -> None:
     simulated = story.radars is not None
+    known = "true" if simulated else "sensed"
     script = "\n".join(map(_asset, SCRIPTS))
     colours = COLOURS | {"ramp": ", ".join(RAMP)}
     page = Template(_asset("report.html")).substitute(
         title=escape(story.title),
         kind="simulated flights" if simulated else "replay of a recording",
         world_title="The world as it is" if simulated else "The recorded track",
-        exposure_meaning=f"the {'true' if simulated else 'sensed'} penalty, summed over time",
+        exposure_meaning=f"the {known} penalty, summed over time"
+        if story.navigator.mission.sensor.threshold is None
+        else f"time with the {known} level beyond the threshold",
         notes=_each("li", story.notes[-MAX_LISTED:]),
         tiles="".join(f"<div>{_term(*tile)}</div>" for tile in _tiles(story.flights)),
         table=_table(story.flights),

@@ -23,6 +23,7 @@ MAX_POINTS = 40_000
 MAX_HITS = 2000
 MAX_MAP_BYTES = 1_500_000
 MAX_RADAR_POINTS = 12_000  # of outlines, and again of motion
+MAX_ZONE_OUTLINES = 1000
 KNOWN_SIDE = 400
 STEPS_A_SIDE = 4000
 OVERHANG = 0.5  # how far outside the area a track is followed, as a share of its longer side
@@ -40,11 +41,11 @@ def page_data(story: Story, frames: Mapping[int, Maps]) -> dict[str, Any]:
     grid, keep_out = story.navigator.mission.exemplars, story.navigator.keep_out
     corner, size = np.array([grid.x0, grid.y0]), np.array([grid.x1 - grid.x0, grid.y1 - grid.y0])
     unit = size.max() / STEPS_A_SIDE
-    times, track, penalties = (
+    times, track, detections = (
         np.concatenate([getattr(flight, name) for flight in story.flights])
-        for name in ("times", "track", "penalties")
+        for name in ("times", "track", "detections")
     )
-    hits = spread(np.flatnonzero(penalties > 0), MAX_HITS)
+    hits = spread(np.flatnonzero(detections), MAX_HITS)
     kept, firsts = _thin([len(flight.times) for flight in story.flights], hits)
     reach = OVERHANG * size.max()
     track = np.clip(track[kept] - corner, -reach, size + reach)
@@ -55,6 +56,7 @@ def page_data(story: Story, frames: Mapping[int, Maps]) -> dict[str, Any]:
     ]
     present = {
         "radars": story.radars,
+        "zones": story.zones,
         "blocked": keep_out.blocked.any(),
         "costly": keep_out.cost.any(),
         "unfinished": not all(flight.arrived for flight in story.flights),
@@ -80,6 +82,7 @@ def page_data(story: Story, frames: Mapping[int, Maps]) -> dict[str, Any]:
         "maps": _maps({**frames, **last}, kept, grid, story.navigator.mission.speed),
         "known": {"shape": known.shape, "cells": _pack(known)},
         "radars": _radars(story.radars or (), times[0], times[-1], corner, unit),
+        "zones": _zones(story.zones, corner, unit),
         "present": [name for name, there in present.items() if there]
         + sorted({flight["verdict"] for flight in flights}),
     }
@@ -138,11 +141,23 @@ def _pack(cells: np.ndarray) -> str:
     return base64.b64encode(zlib.compress(rows.tobytes())).decode()
 
 
+def _decimals(unit: float) -> int:
+    return max(1 - math.floor(math.log10(unit)), 0)
+
+
+def _zones(rings: Sequence[np.ndarray], corner: np.ndarray, unit: float) -> list[Any]:
+    """The longest outlines, all thinned alike."""
+    rings = sorted(rings, key=len, reverse=True)[:MAX_ZONE_OUTLINES]
+    share = MAX_RADAR_POINTS / max(sum(map(len, rings)), 1)
+    thinned = (spread(ring, max(int(share * len(ring)), 4)) for ring in rings)
+    return [(ring - corner).round(_decimals(unit)).tolist() for ring in thinned]
+
+
 def _radars(
     radars: Sequence[Radar], start: float, end: float, corner: np.ndarray, unit: float
 ) -> list[dict[str, Any]]:
     share = max(MAX_RADAR_POINTS // max(len(radars), 1), 12)
-    decimals = max(1 - math.floor(math.log10(unit)), 0)
+    decimals = _decimals(unit)
     moments = np.linspace(start, end, min(share, 2000))
     return [
         {

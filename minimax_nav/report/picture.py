@@ -49,6 +49,7 @@ def draw_story(path: str | PathLike[str], story: Story) -> None:
     outlines = [np.array(radar.outline(end)) for radar in story.radars or () if radar.is_on(end)]
     for axes in (learned, cost):
         drawing.draw_radars(axes, outlines)
+        drawing.draw_radars(axes, story.zones, "true zone")
         drawing.draw_keep_out(axes, story.navigator.keep_out)
         drawing.draw_ends(axes, flights[-1].track[0], story.goals[-1])
     drawing.save(figure, path)

@@ -13,6 +13,8 @@ from minimax_nav.recording.replay import Replay
 from minimax_nav.report.raster import shrink
 from minimax_nav.sim.radar import Radar
 from minimax_nav.sim.record import Flight, Run
+from minimax_nav.sim.truth import truth_of
+from minimax_nav.sim.world import World
 from minimax_nav.zones.grid import Grid
 
 FRAME_SIDE = 128
@@ -38,7 +40,7 @@ class Maps(NamedTuple):
 class History:
     """The learned maps at a bounded number of steps. Call `watch` after every step.
 
-    `detections` says at which steps a penalty is sensed. Half of the frames go to those, since
+    `detections` says at which steps a zone is sensed. Half of the frames go to those, since
     that is when the maps change most.
     """
 
@@ -70,6 +72,7 @@ class Story:
     radars: tuple[Radar, ...] | None  # None where nobody knows the truth
     settings: Mapping[str, Mapping[str, Any]]  # by heading
     notes: tuple[str, ...] = ()
+    zones: tuple[np.ndarray, ...] = ()  # the true outlines that emitters or a field give
 
     @property
     def cost_unit(self) -> str:
@@ -96,12 +99,11 @@ class Story:
                 "memory at the start": began,
             },
             "Mission": _shown(mission),
-            "World": {
-                key: value for key, value in scenario.world.to_dict().items() if key != "seed"
-            },
+            "World": _shown_world(scenario.world),
         }
         goals = (mission.goal,) * len(run.flights)
-        return cls(scenario.name, run.flights, goals, navigator, scenario.world.radars, settings)
+        radars, zones = scenario.world.radars, tuple(truth_of(mission, scenario.world).outlines())
+        return cls(scenario.name, run.flights, goals, navigator, radars, settings, zones=zones)
 
     @classmethod
     def of_replay(cls, replay: Replay) -> "Story":
@@ -123,3 +125,12 @@ def _shown(mission: Mission) -> dict[str, Any]:
     values = mission.to_dict()
     zones = [Path(zone).name if isinstance(zone, str) else zone for zone in values["known_zones"]]
     return values | {"known_zones": zones}
+
+
+def _shown_world(world: World) -> dict[str, Any]:
+    """The seed is the run's, and a field's file loses its folder as zone files do."""
+    hidden = ("seed",) if world.emitters else ("seed", "emitters", "noise_floor")
+    values = {key: value for key, value in world.to_dict().items() if key not in hidden}
+    if world.field:
+        values["field"]["file"] = Path(world.field.file).name
+    return values

@@ -1,5 +1,7 @@
 """What only the simulator knows, as RViz and Foxglove draw it."""
 
+from functools import cache
+
 import numpy as np
 from nav_msgs.msg import Path
 from std_msgs.msg import Header
@@ -16,10 +18,12 @@ def show_simulator(wiring: Wiring, simulator: Simulator) -> None:
     def track() -> np.ndarray:
         return np.array(simulator.track[:]).reshape(-1, 2)
 
+    fixed = cache(simulator.truth.outlines)
+
     def edges() -> np.ndarray:
         time = simulator.time
         rings = [np.array(r.outline(time)) for r in simulator.world.radars if r.is_on(time)]
-        sides = [np.stack([ring, np.roll(ring, -1, axis=0)], axis=1) for ring in rings]
+        sides = [np.stack([ring, np.roll(ring, -1, axis=0)], axis=1) for ring in rings + fixed()]
         return np.concatenate([np.empty((0, 2, 2)), *sides])
 
     def draw(header: Header, segments: np.ndarray) -> MarkerArray:

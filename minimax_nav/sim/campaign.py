@@ -10,9 +10,12 @@ import numpy as np
 from minimax_nav.errors import InputError
 from minimax_nav.mission.mission import Mission
 from minimax_nav.settings import MAX_SEED
+from minimax_nav.sim import level_layouts
 from minimax_nav.sim.flights import Pilot, each_flight
 from minimax_nav.sim.layouts import KINDS, Layouts
+from minimax_nav.sim.level_layouts import LEVEL_KINDS
 from minimax_nav.sim.scenario import Scenario
+from minimax_nav.sim.world import World
 
 MAX_FLIGHTS = 20_000_000
 MAX_BATCH = 20  # worlds
@@ -34,7 +37,7 @@ def navigator(mission: Mission) -> Pilot:
 
 @dataclass(frozen=True)
 class Campaign:
-    """Random variations of `base`: its radars are replaced, and its wind is turned.
+    """Random variations of `base`: its zones are replaced, and its wind is turned.
 
     A world depends only on `seed` and its own number, so it is the same for every learner,
     number of workers and length of campaign.
@@ -44,7 +47,7 @@ class Campaign:
     worlds: int = 1000
     flights: int = 10
     seed: int = 0
-    shapes: tuple[str, ...] = tuple(KINDS)  # the worlds take turns
+    shapes: tuple[str, ...] | None = None  # the worlds take turns; by default, like the base
     detection: float = 1.0
     turn_wind: bool = True
 
@@ -54,8 +57,24 @@ class Campaign:
                 f"{self.worlds:,} worlds of {self.flights:,} flights are asked for; "
                 f"allowed: 1 to {MAX_FLIGHTS:,} flights in all"
             )
-        if not self.shapes or not set(self.shapes) <= set(KINDS):
-            raise InputError(f"shapes are {list(self.shapes)}; allowed: {', '.join(KINDS)}")
+        kinds, allowed = self.kinds, [*KINDS, *LEVEL_KINDS]
+        if not kinds or not set(kinds) <= set(allowed):
+            raise InputError(f"shapes are {list(kinds)}; allowed: {', '.join(allowed)}")
+        for kind in (kind for kind in kinds if kind in LEVEL_KINDS):
+            level_layouts.check_kind(kind, self.base.mission, self.base.world)
+            if self.detection != 1:
+                raise InputError(
+                    f"detection is {self.detection:g}; allowed: with radars, not with the shape "
+                    f"{kind}. Set the world's sensor.misses"
+                )
+
+    @property
+    def kinds(self) -> tuple[str, ...]:
+        """The shapes in use: those given, or else the kind of zone that the base world has."""
+        if self.shapes is not None:
+            return self.shapes
+        world = self.base.world
+        return ("field",) if world.field else ("emitters",) if world.emitters else tuple(KINDS)
 
     def scenarios(self, numbers: Sequence[int]) -> list[Scenario]:
         """Those worlds, complete enough to be saved and flown again."""
@@ -64,17 +83,22 @@ class Campaign:
 
     def _scenario(self, layouts: Layouts, number: int) -> Scenario:
         rng = np.random.default_rng([self.seed, number])
-        radars = layouts.draw(self.shapes[number % len(self.shapes)], rng)
+        drawn = self._draw(self.kinds[number % len(self.kinds)], layouts, rng)
         bearing, speed = rng.uniform(0, math.tau), math.hypot(*self.base.world.wind)
         turned = speed * math.cos(bearing), speed * math.sin(bearing)
         world = replace(
-            self.base.world,
+            drawn,
             start=layouts.start,
-            radars=tuple(replace(radar, detection=self.detection) for radar in radars),
             wind=turned if self.turn_wind and speed else self.base.world.wind,
             seed=int(rng.integers(MAX_SEED)),
         )
         return Scenario(f"{self.base.mission.learner}-{number}", self.base.mission, world)
+
+    def _draw(self, kind: str, layouts: Layouts, rng: np.random.Generator) -> World:
+        if kind in LEVEL_KINDS:
+            return level_layouts.draw(kind, layouts, self.base.world, rng)
+        radars = (replace(radar, detection=self.detection) for radar in layouts.draw(kind, rng))
+        return replace(self.base.world.emptied(), radars=tuple(radars))
 
     def fly(
         self,

@@ -64,7 +64,9 @@ class UavEnv(gymnasium.Env):
 
     def _observe(self, reading: Reading) -> tuple[int, dict[str, Any]]:
         state = recipe.state_at(self._grid, reading.x, reading.y)
-        penalty = max(reading.penalty, self._known.item(state))
+        sensor = self.scenario.mission.sensor
+        value = sensor.checked(reading.penalty)
+        penalty = max(0.0 if value is None else sensor.penalty(value), self._known.item(state))
         self._cost = self._costs.item(state) + recipe.HIGH_COST * penalty
         return state, reading._asdict()
 

@@ -63,10 +63,21 @@ class Layouts:
         )
 
     def _leaves_a_way(self, shapes: list[_Shape]) -> bool:
-        gap, clearance = np.full(self._raster.shape, np.inf), CLEARANCE * self.size
+        gap = np.full(self._raster.shape, np.inf)
         for shape in shapes:
             for a, b in pairwise(shape.spine):
                 np.minimum(gap, self._distance(a, b) - shape.half_width, out=gap)
+        return self._has_a_way(gap)
+
+    def leaves_a_way_round(self, levels: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> bool:
+        """For the zones where `levels`, of an x axis and a y axis, is above zero."""
+        raster = self._raster
+        gap = ndimage.distance_transform_edt(levels(*raster.axes()) <= 0, (raster.dx, raster.dy))
+        return self._has_a_way(gap - min(raster.dx, raster.dy) / 2)
+
+    def _has_a_way(self, gap: np.ndarray) -> bool:
+        """`gap` is each cell's distance from the nearest zone."""
+        clearance = CLEARANCE * self.size
         if gap[self._goal].min() < clearance:
             return False
         regions, _ = ndimage.label(
@@ -81,11 +92,11 @@ class Layouts:
             x, y = x - share * dx, y - share * dy
         return np.sqrt(x * x + y * y)
 
-    def _anywhere(self, rng: np.random.Generator) -> Point:
+    def anywhere(self, rng: np.random.Generator) -> Point:
         area, (width, height) = self.mission.area, self.mission.area.size
         return area.x[0] + width * rng.uniform(0.1, 0.9), area.y[0] + height * rng.uniform(0.1, 0.9)
 
-    def _in_the_way(self, rng: np.random.Generator) -> tuple[Point, float]:
+    def in_the_way(self, rng: np.random.Generator) -> tuple[Point, float]:
         """A point near the straight line to the goal, and a heading roughly along that line."""
         (x, y), goal, share = self.start, self.mission.goal, rng.uniform(0.3, 0.7)
         east, north = (self.size * rng.uniform(-0.5, 0.5) for _ in range(2))
@@ -97,7 +108,7 @@ class Layouts:
         left = rng.uniform(0.08, 0.18) * math.prod(self.mission.area.size)
         shapes: list[_Shape] = []
         while left > 0 and len(shapes) < MAX_DISCS:
-            x, y = self._anywhere(rng) if shapes else self._in_the_way(rng)[0]
+            x, y = self.anywhere(rng) if shapes else self.in_the_way(rng)[0]
             radius = self.size * rng.uniform(0.55, 1.55)
             shapes.append(_Shape(Radar(x, y, radius), [(x, y), (x, y)], radius))
             left -= math.pi * radius**2
@@ -105,8 +116,8 @@ class Layouts:
 
     def walls(self, rng: np.random.Generator) -> list[_Shape]:
         """A wall across the way, and up to two more anywhere."""
-        places = [self._in_the_way(rng)]
-        places += [(self._anywhere(rng), rng.uniform(0, math.pi)) for _ in range(rng.integers(3))]
+        places = [self.in_the_way(rng)]
+        places += [(self.anywhere(rng), rng.uniform(0, math.pi)) for _ in range(rng.integers(3))]
         shapes = []
         for centre, facing in places:
             half, reach = self.size * rng.uniform(0.3, 0.65), self.size * rng.uniform(1.5, 3.2)
@@ -122,7 +133,7 @@ class Layouts:
         side = [(deep - half, inner), (-deep, inner), (-deep, outer), (deep + half, outer)]
         corners = side + [(ahead, -left) for ahead, left in reversed(side)]
         spine = [(-deep, wide), (deep, wide), (deep, -wide), (-deep, -wide)]
-        return [_placed(*self._in_the_way(rng), corners, spine, half)]
+        return [_placed(*self.in_the_way(rng), corners, spine, half)]
 
 
 def _placed(

@@ -9,6 +9,7 @@ import numpy as np
 
 from minimax_nav.guidance.command import Command, Status
 from minimax_nav.mapping.memory import Memory
+from minimax_nav.mission.sensor import Sensor
 from minimax_nav.sim.scenario import Scenario
 
 
@@ -19,18 +20,25 @@ class Flight:
     times: np.ndarray  # s, on the run's clock
     track: np.ndarray  # (n, 2): true positions
     measured: np.ndarray  # (n, 2): the positions that the navigator was given
-    penalties: np.ndarray  # as sensed
+    penalties: np.ndarray  # the raw readings, which `sensor` gives a meaning; NaN for none
     commands: tuple[Command, ...]  # the answer to each sample
     arrived: bool  # if not, it ran out of time
     time: float  # s, until the track reached the goal
-    exposure: float  # the true penalty integrated over time: seconds in radars, at penalty 1
+    exposure: float  # the true penalty integrated over time: seconds in zones, at penalty 1
     length: float  # m, over the ground
     left_area: bool = False
     entered_known_zone: bool = False
+    sensor: Sensor = Sensor()
+
+    @property
+    def detections(self) -> np.ndarray:
+        """For each sample, whether its reading was that of a zone."""
+        readings: Any = self.penalties
+        return np.asarray(self.sensor.level(readings) > 0)
 
     @property
     def detected(self) -> bool:
-        return bool(self.penalties.any())
+        return bool(self.detections.any())
 
     @cached_property
     def bound(self) -> float:

@@ -9,7 +9,8 @@ import yaml
 from minimax_nav import shipped
 from minimax_nav.errors import InputError
 from minimax_nav.mission.mission import Mission
-from minimax_nav.sim.world import World
+from minimax_nav.sim.truth import truth_of
+from minimax_nav.sim.world import World, WorldError
 
 DEFAULT = "paper"
 MISSION, WORLD = "mission.yaml", "world.yaml"
@@ -54,11 +55,16 @@ class Scenario:
         mission, matching = find(name)
         title = mission.resolve().parent.name if mission.name == MISSION else mission.stem
         source = world or matching
-        return cls(
+        scenario = cls(
             title.removesuffix(".mission"),
             Mission.load(mission),
             World.load(source) if source else World(),
         )
+        try:
+            truth_of(scenario.mission, scenario.world)
+        except WorldError as cause:
+            raise WorldError(f"{source} does not fit {mission}: {cause}") from None
+        return scenario
 
     def save(self, folder: str | PathLike[str]) -> tuple[Path, Path]:
         """Write the mission file and the world file, and return their paths."""

@@ -10,9 +10,10 @@ import numpy as np
 from minimax_nav.guidance.command import Command
 from minimax_nav.mission.mission import Mission
 from minimax_nav.sim.geometry import circle_crossings
-from minimax_nav.sim.radar import Radar, exposure, within_reach
 from minimax_nav.sim.record import Flight
 from minimax_nav.sim.scoring import entered_known_zone, left_area
+from minimax_nav.sim.sensor import Receiver
+from minimax_nav.sim.truth import Move, truth_of
 from minimax_nav.sim.vehicle import Airframe
 from minimax_nav.sim.world import World
 from minimax_nav.zones.grid import Point
@@ -27,7 +28,7 @@ class Reading(NamedTuple):
     time: float
     x: float
     y: float
-    penalty: float
+    penalty: float  # the raw reading: a penalty only if the mission has no threshold
 
 
 class Simulator:
@@ -40,6 +41,7 @@ class Simulator:
     def __init__(self, mission: Mission, world: World, seed: int | None = None) -> None:
         self.mission, self.world, self.goal = mission, world, mission.goal
         self.seed = world.seed if seed is None else seed
+        self.truth = truth_of(mission, world)
         self.flights = 0
         self.time_ns = 0
         self.position = world.start_in(mission)
@@ -53,6 +55,11 @@ class Simulator:
     @property
     def time(self) -> float:
         return self.time_ns / 1e9
+
+    @property
+    def exposure(self) -> float:
+        """Of this flight so far."""
+        return self.truth.exposure(self._moves)
 
     @property
     def heading(self) -> float:
@@ -72,11 +79,14 @@ class Simulator:
             world.vehicle, mission.speed, mission.sample_time, world.wind, heading
         )
         self._gust = 0.0, 0.0
-        self._path = [self.position]
+        # The sensor's stream is apart, so that its faults leave the weather as it is.
+        faults = Random(f"sensor {self.seed} {self.flights}")
+        self._receiver = Receiver(world.sensor, mission.sensor, faults, self.time, self.position)
+        self._moves: list[Move] = []
         self.track, self.readings = [], []
-        self.elapsed = self.exposure = self._length = 0.0
+        self.elapsed = self._length = 0.0
         self.arrived = self.done = self._near_goal(0.0)
-        return self._read(within_reach(world.radars, self.position, self.position))
+        return self._read()
 
     def advance(self, vx: float, vy: float) -> Reading:
         """Fly for one sample under a velocity command, east and north. Zero means stop."""
@@ -91,17 +101,18 @@ class Simulator:
         for duration, east, north in self._airframe.fly((vx, vy), self._gust):
             a = self.position
             b = self.position = a[0] + east * duration, a[1] + north * duration
-            near = within_reach(world.radars, a, b)
             if not self.arrived:
-                self._score(near, time, duration, a, b)
+                self._score(time, duration, a, b)
             time += duration
+            self._receiver.passes(time, b)
         self.time_ns += self._sample_ns
         self.done = self.arrived or self.elapsed >= self._time_limit - 1e-9
-        return self._read(near)
+        return self._read()
 
     def flight(self, commands: Sequence[Command]) -> Flight:
         """The record of the flight so far, with the command that answered each reading."""
-        readings, path = np.array(self.readings), np.array(self._path)
+        readings = np.array(self.readings)
+        path = np.array([self.track[0], *(end for *_, end in self._moves)])
         return Flight(
             times=readings[:, 0],
             track=np.array(self.track),
@@ -114,12 +125,13 @@ class Simulator:
             length=self._length,
             left_area=left_area(self.mission, path),
             entered_known_zone=entered_known_zone(self.mission, path),
+            sensor=self.mission.sensor,
         )
 
     def _near_goal(self, slack: float) -> bool:
         return math.dist(self.position, (self.goal.x, self.goal.y)) <= self.goal.radius + slack
 
-    def _score(self, near: list[Radar], time: float, duration: float, a: Point, b: Point) -> None:
+    def _score(self, time: float, duration: float, a: Point, b: Point) -> None:
         """Count a straight piece of track, as far as the point where it reaches the goal."""
         shares = circle_crossings(self.goal.x, self.goal.y, self.goal.radius, a, b)
         if shares and shares[0] <= 1 and shares[1] >= 0:
@@ -128,21 +140,16 @@ class Simulator:
                 duration * share,
                 (a[0] + share * (b[0] - a[0]), a[1] + share * (b[1] - a[1])),
             )
-        if near and duration:
-            self.exposure += exposure(near, time, duration, a, b)
         self.elapsed += duration
         self._length += math.dist(a, b)
-        self._path.append(b)
+        self._moves.append((time, duration, a, b))
 
-    def _read(self, near: list[Radar]) -> Reading:
-        time, (x, y), penalty = self.time, self.position, 0.0
-        for radar in near:
-            true = radar.penalty_at(time, x, y)
-            if true > penalty and (radar.detection == 1 or self._random.random() < radar.detection):
-                penalty = true
+    def _read(self) -> Reading:
+        time, (x, y), receiver = self.time, self.position, self._receiver
+        true = self.truth.reading(*receiver.source(time, self.position), self._random)
         if noise := self.world.position_noise:
             x, y = self._random.gauss(x, noise), self._random.gauss(y, noise)
-        reading = Reading(time, x, y, penalty)
+        reading = Reading(time, x, y, receiver.distorted(true))
         self.track.append(self.position)
         self.readings.append(reading)
         return reading

@@ -1,18 +1,23 @@
 """The world: all that is true and that the vehicle is not told."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from minimax_nav.errors import InputError
 from minimax_nav.mission.mission import Mission
 from minimax_nav.settings import MAX_SEED, parse, plain, read_yaml, setting
+from minimax_nav.sim.emitters import Emitter, Shadowing
+from minimax_nav.sim.field import Field
 from minimax_nav.sim.radar import Radar
+from minimax_nav.sim.sensor import TrueSensor
 from minimax_nav.sim.vehicle import Vehicle
 from minimax_nav.zones.grid import Point
 
 MAX_RADARS = 1000
+MAX_EMITTERS = 100
 MAX_SAMPLES = 10_000_000  # in one flight
 PATIENCE = 8  # crossings of the area's diagonal
 
@@ -54,10 +59,25 @@ class World:
         low=1e-3,
     )
     seed: int = setting("Seeds gusts, noise and flicker", 0, low=0, high=MAX_SEED)
+    sensor: TrueSensor = setting("How readings differ from the truth", TrueSensor())
+    emitters: tuple[Emitter, ...] = setting("Sources of a power that is read in dBm", ())
+    noise_floor: float = setting(
+        "The power received far from every emitter", -100.0, unit="dBm", low=-300, high=300
+    )
+    shadowing: Shadowing | None = setting("How the ground varies the emitters' power", None)
+    field: Field | None = setting("A measured raster of what the sensor reads", None)
 
     def __post_init__(self) -> None:
-        if len(self.radars) > MAX_RADARS:
-            raise InputError(f"radars has {len(self.radars)} entries; allowed: up to {MAX_RADARS}")
+        for name, most in (("radars", MAX_RADARS), ("emitters", MAX_EMITTERS)):
+            if (count := len(getattr(self, name))) > most:
+                raise InputError(f"{name} has {count} entries; allowed: up to {most}")
+        given = [name for name in ("radars", "emitters", "field") if getattr(self, name)]
+        if len(given) > 1:
+            raise InputError(
+                f"has {' and '.join(given)}; allowed: one of them, since there is one sensor"
+            )
+        if self.shadowing and not self.emitters:
+            raise InputError("has shadowing with no emitters; allowed: together with emitters")
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> "World":
@@ -65,10 +85,19 @@ class World:
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any], source: str | PathLike[str] = "world") -> "World":
-        return parse(cls, data, source, WorldError)
+        """Check plain data. Errors name `source`, and a field's file is found relative to it."""
+        world = parse(cls, data, source, WorldError)
+        try:
+            return replace(world, field=world.field and world.field.read_from(Path(source).parent))
+        except InputError as cause:
+            raise WorldError(f"{source}: field: {cause}") from None
 
     def to_dict(self) -> dict[str, Any]:
         return dict(plain(self))
+
+    def emptied(self) -> "World":
+        """The same weather, vehicle and sensor, with no zones."""
+        return replace(self, radars=(), emitters=(), shadowing=None, field=None)
 
     def start_in(self, mission: Mission) -> Point:
         if self.start is not None:

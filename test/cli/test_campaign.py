@@ -70,3 +70,10 @@ def test_a_terminal_gets_a_progress_bar_beside_the_table(capsys, monkeypatch):
     out, err = capsys.readouterr()
     assert "0/2" in err
     assert all(word in out for word in ("mean", "p99", "worst", "arrival", "exposure", "time"))
+
+
+def test_a_worst_world_of_emitters_is_saved_and_flies_again_to_the_same_exposure(result):
+    whole = result("campaign", "emitters", "--worlds", "2", "--flights", "1", "--jobs", "1")
+    saved = whole["learners"]["flight"]["worst_worlds"][0]
+    (again,) = result("fly", saved["scenario"], "--flights", "1")["flights"]
+    assert (whole["shapes"], again["exposure"]) == (["emitters"], saved["exposure"])

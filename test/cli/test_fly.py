@@ -89,3 +89,10 @@ def test_a_wrong_number_of_flights_names_the_range(capsys, value):
     with pytest.raises(SystemExit):
         main(["fly", "--flights", value])
     assert "a whole number from 1 to 100,000" in capsys.readouterr().err
+
+
+def test_emitters_too_weak_to_make_a_zone_are_noted(tmp_path, capsys):
+    world = {"emitters": [{"x": 50, "y": 0, "power": -80}], "time_limit": 3}
+    mission, _ = strip({"sensor": {"threshold": -70}}, **world).save(tmp_path)
+    assert main(["fly", str(mission), "--flights", "1"]) == 0
+    assert "y [-50, 50] reads above -70" in capsys.readouterr().err

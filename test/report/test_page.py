@@ -178,3 +178,12 @@ def test_a_replay_has_no_true_radars(show, tmp_path, rows):
     expect(page.get_by_text("true radar")).to_be_hidden()
     assert len(places(page, "#world", "radar")) == 0
     assert (len(places(page, "#learned", "sensed")) > 0) == (len(rows) > 1)
+
+
+def test_the_true_zone_of_an_emitter_is_in_its_place(show):
+    world = {"radars": [], "emitters": [{"x": 50, "y": 150, "power": -40}], "time_limit": 3}
+    run, _ = flown(1, world=world, sensor={"threshold": -70})
+    page = show(run)
+    expect(page.get_by_text("true zone")).to_be_visible()
+    expect(page.get_by_text("true radar")).to_be_hidden()
+    assert places(page, "#world", "radar").mean(0) == pytest.approx([0.29, 0.74], abs=0.05)

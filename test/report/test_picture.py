@@ -51,3 +51,10 @@ def test_east_is_to_the_right_and_north_is_up(tmp_path):
 def test_a_name_that_is_no_pictures_is_refused(tmp_path):
     with pytest.raises(InputError, match=r"must end in \.png"):
         drawing.save(drawing.new_figure()[0], tmp_path / "mission.yaml")
+
+
+def test_the_picture_has_the_true_zone_of_an_emitter(tmp_path):
+    world = {"radars": [], "emitters": [{"x": 50, "y": 150, "power": -40}], "time_limit": 3}
+    run, _ = flown(1, world=world, sensor={"threshold": -70})
+    write_picture(tmp_path / "run.png", run)
+    assert len(pixels(tmp_path / "run.png", COLOURS["radar"])[0]) > 600

@@ -1,4 +1,6 @@
 import numpy as np
+import pytest
+from support.fields import write_ramp
 from support.recordings import flown, mission, samples
 from support.zones import write_map
 
@@ -31,3 +33,11 @@ def test_zone_files_are_named_without_the_folder_that_they_were_in(tmp_path):
     run, navigator = flown(1, known_zones=[str(tmp_path / name)])
     history = History(navigator.mission.exemplars, np.zeros(samples(run), bool))
     assert Story.of_run(run, history).settings["Mission"]["known_zones"] == [name]
+
+
+def test_a_field_gives_the_true_zone_and_is_named_without_its_folder(tmp_path):
+    world = {"radars": [], "field": write_ramp(tmp_path), "time_limit": 3}
+    told = Story.of_run(flown(1, world=world, sensor={"threshold": 150})[0])
+    (ring,) = told.zones
+    assert [*ring.min(0), *ring.max(0)] == pytest.approx([150, 0, 200, 200])
+    assert told.settings["World"]["field"]["file"] == "ramp.npy"

@@ -6,6 +6,8 @@ from contextlib import suppress
 import numpy as np
 import psutil
 import pytest
+from support.fields import write_ramp
+from support.pilots import strip
 from support.ros import DEADLINE, ROOT
 
 from minimax_nav import InputError, Navigator
@@ -29,6 +31,17 @@ def test_the_nodes_in_lockstep_fly_the_same_track_as_one_process(name, seed, tmp
         assert ours.arrived
     saved = load(tmp_path / "été.mem")
     assert np.array_equal(saved.spots["worst"], navigator.memory().spots["worst"])
+
+
+def test_the_nodes_fly_over_a_field_with_a_faulty_sensor_as_one_process_does(tmp_path):
+    sensor = {"noise": 2, "misses": 0.2, "false_alarms": 0.1, "delay": 1.3}
+    mission = {"sensor": {"threshold": 40, "danger": "below", "delay": 1.3}}
+    scenario = strip(mission, field=write_ramp(tmp_path), sensor=sensor, time_limit=20)
+    expected = fly(Navigator(scenario.mission), scenario, flights=2, seed=3)
+    for ours, theirs in zip(launcher.fly(scenario, 2, 3).flights, expected.flights, strict=True):
+        assert np.array_equal(ours.penalties, theirs.penalties)
+        assert (ours.commands, ours.exposure) == (theirs.commands, theirs.exposure)
+        assert ours.detected
 
 
 def test_a_memory_that_cannot_be_saved_is_an_error(tmp_path):

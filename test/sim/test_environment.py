@@ -1,6 +1,7 @@
 import gymnasium
 import pytest
 from gymnasium.utils.env_checker import check_env
+from support.pilots import strip
 
 from minimax_nav.dp import QHat
 from minimax_nav.errors import InputError
@@ -30,6 +31,16 @@ def test_the_straight_line_pays_for_distance_and_radars_and_arrives():
     assert min(step[1] for step in steps) < -100
     assert steps[-1][2:4] == (True, False)
     assert steps[-1][4]["arrived"]
+
+
+def test_a_raw_reading_costs_only_beyond_the_missions_threshold():
+    radars = [{"x": 50, "y": 0, "radius": 15}]
+    plain, dbm = (
+        episode(UavEnv(strip(mission, radars=radars), random_start=False), lambda state: 0)
+        for mission in ({}, {"sensor": {"threshold": -70}})
+    )
+    assert [step[1] for step in dbm] == [step[1] for step in plain]
+    assert sum(step[1] < -100 for step in dbm) == 3
 
 
 def test_straying_terminates_at_a_high_cost_and_dithering_is_truncated():

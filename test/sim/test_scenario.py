@@ -5,9 +5,10 @@ from support.pilots import strip
 from support.tables import DOCS, assert_documented
 
 from minimax_nav import InputError, Navigator
+from minimax_nav.sim.emitters import Emitter
 from minimax_nav.sim.flights import fly
 from minimax_nav.sim.radar import Radar
-from minimax_nav.sim.scenario import Scenario, shipped_names
+from minimax_nav.sim.scenario import Scenario, find, shipped_names
 from minimax_nav.sim.world import World, WorldError
 
 TRIANGLE = "polygon: [[0, 0], [1, 0], [0, 1]]"
@@ -33,6 +34,12 @@ TRIANGLE = "polygon: [[0, 0], [1, 0], [0, 1]]"
         (f"radars: [{{{TRIANGLE}, on_at: 9, off_at: 3}}]", "off_at is 3; allowed: after on_at"),
         ("radars: [{polygon: [[0, 0], [1, 1]]}]", "polygon has 2 corners; allowed: 3 to"),
         ("radars: [{polygon: [[0, 0], [1, 1], [2, 2]]}]", "on one line"),
+        ("sensor: {misses: 30}", "sensor.misses is '30'; allowed: a number from 0 to 1"),
+        ("emitters: [{x: 1, y: 1}]", "emitters[0].power is missing"),
+        ("shadowing: {deviation: 3, distance: 9}", "has shadowing with no emitters"),
+        (f"radars: [{{{TRIANGLE}}}]\nfield: {{file: a}}", "has radars and field; allowed: one of"),
+        ("field: {file: absent.asc}", "absent.asc: does not exist"),
+        ("field: {file: ''}", "field: file is ''; allowed: the name of a file"),
         ("start: [0, 0", "not valid YAML"),
     ],
 )
@@ -76,6 +83,11 @@ def test_a_mission_alone_starts_far_from_its_goal_in_an_empty_world(tmp_path):
     assert scenario.world.start_in(scenario.mission) == (2, -40)
 
 
+def test_a_world_that_does_not_fit_its_mission_is_refused_with_both_names():
+    with pytest.raises(WorldError, match=r"emitters.world.yaml does not fit .*field.mission.yaml"):
+        Scenario.load("field", find("emitters")[1])
+
+
 def test_an_unknown_scenario_lists_the_shipped_ones():
     with pytest.raises(InputError, match=r"papr: no such scenario.*field, paper, paper2"):
         Scenario.load("papr")
@@ -94,6 +106,7 @@ def test_every_shipped_scenario_shows_learning(name):
 def test_the_manual_lists_every_world_setting_and_its_example_loads(tmp_path):
     assert_documented("simulation.md", World)
     assert_documented("simulation.md", Radar)
+    assert_documented("simulation.md", Emitter)
     page = (DOCS / "simulation.md").read_text(encoding="utf-8")
     example = tmp_path / "world.yaml"
     example.write_text(page.split("```yaml")[1].split("```")[0])

@@ -92,18 +92,26 @@ class MapView {
     this.cells(this.hatched);
   }
 
-  radars(time, filled) {
-    const { pen } = this;
+  truth(time, filled) {
     for (const radar of this.data.radars) {
       if (time < radar.on || time >= (radar.off ?? Infinity)) continue;
       const [east, north] = radarOffset(radar.offsets, time / (this.data.duration || 1));
-      pen.beginPath();
-      for (const [x, y] of radar.outline) pen.lineTo(this.x(x + east), this.y(y + north));
-      pen.closePath();
-      pen.fillStyle = `${this.colours.radar}24`;
-      if (filled) pen.fill();
-      this.stroke(this.colours.radar, 1.6, [6, 4]);
+      this.outlines([radar.outline.map(([x, y]) => [x + east, y + north])], filled);
     }
+    this.outlines(this.data.zones, filled);
+  }
+
+  /** A ring inside another is a hole. */
+  outlines(rings, filled) {
+    const { pen } = this;
+    pen.beginPath();
+    for (const ring of rings) {
+      ring.forEach(([x, y], n) => pen[n ? "lineTo" : "moveTo"](this.x(x), this.y(y)));
+      pen.closePath();
+    }
+    pen.fillStyle = `${this.colours.radar}24`;
+    if (filled) pen.fill("evenodd");
+    this.stroke(this.colours.radar, 1.6, [6, 4]);
   }
 
   earlierTracks(flight) {

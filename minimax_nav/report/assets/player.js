@@ -38,7 +38,7 @@ function show(point) {
   byId("moment").textContent = moment;
   world.draw(flight, point, (map) => {
     map.known();
-    map.radars(time, true);
+    map.truth(time, true);
     map.earlierTracks(flight);
     map.track(flight, point);
     map.hits(point);
@@ -46,7 +46,7 @@ function show(point) {
   learned.draw(flight, point, (map) => {
     map.cells(layers.zonesAt(point));
     map.known();
-    map.radars(time, false);
+    map.truth(time, false);
     map.track(flight, point);
   });
   cost.draw(flight, point, (map) => {
