@@ -1,4 +1,4 @@
-"""Poses and penalty readings as they arrive, turned into navigator calls and a safe command."""
+"""Poses and sensor readings as they arrive, turned into navigator calls and a safe command."""
 
 import math
 from collections import deque
@@ -7,14 +7,21 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from minimax_nav.errors import GoalError
-from minimax_nav.guidance import monitor
 from minimax_nav.guidance.command import WAITING, Command, Hold, Status
+from minimax_nav.mission.sensor import Sensor
 
 if TYPE_CHECKING:
     from minimax_nav.guidance.navigator import Navigator
 
 MAX_QUEUED = 4096  # poses or readings: 20 s at 200 Hz
 DISTRUSTED = (Hold.BAD_POSE, Hold.POSITION_JUMP)  # nothing is learned from such a pose
+TOP_SPEED = 2.0  # of the mission's, wind included: a slower move is surely no jump
+
+
+def out_of_range(sensor: Sensor, value: float) -> str:
+    """Why a reading does not count, and the usual cure."""
+    cure = "; for another unit, set the mission's sensor.threshold" * (sensor.threshold is None)
+    return f"the reading is {value:g}; allowed: {sensor.allowed}{cure}"
 
 
 class Stepped(NamedTuple):
@@ -73,6 +80,7 @@ class Feed:
     ) -> None:
         self.navigator = navigator
         self.listener = listener
+        self._sensor, self._speed = navigator.mission.sensor, navigator.mission.speed
         self._max_pose_age = navigator.mission.max_pose_age
         self._max_penalty_age = navigator.mission.max_penalty_age
         self._has_sensor = math.isfinite(self._max_penalty_age)
@@ -83,6 +91,7 @@ class Feed:
         self._flown: deque[_Pose] = deque(maxlen=MAX_QUEUED)
         self._readings: deque[_Reading] = deque(maxlen=MAX_QUEUED)
         self._heard_at = self._pose_at = self._penalty_at = -math.inf
+        self._refused = -math.inf, math.nan  # the last reading out of range: arrival and value
         self._stamp = self._time = math.nan
         self._position = math.nan, math.nan
         self._command = WAITING
@@ -116,10 +125,12 @@ class Feed:
         return self._judged(now)
 
     def penalty(self, now: float, stamp: float, value: float) -> Command | None:
-        """Take a reading. Returns the new command if a pose was waiting for it."""
-        reading = _Reading(now, stamp, monitor.reading(value))
+        """Take a raw reading. Returns the new command if a pose was waiting for it."""
+        reading = _Reading(now, stamp, self._sensor.checked(value))
         if reading.value is not None:
             self._penalty_at = now
+        elif not math.isnan(value):
+            self._refused = now, value
         waiting = self._waiting
         if waiting and waiting[0].stamp == stamp:
             self._readings.append(reading)
@@ -153,6 +164,12 @@ class Feed:
     def ages(self, now: float) -> Ages:
         return Ages(now - self._pose_at, now - self._penalty_at)
 
+    def refusal(self, now: float) -> str:
+        """What is wrong with the readings, while only ones that are out of range are coming."""
+        arrival, value = self._refused
+        coming = arrival > self._penalty_at and now - arrival <= self._max_penalty_age
+        return out_of_range(self._sensor, value) if coming else ""
+
     def _judged(self, now: float) -> Command:
         command = self._command
         if command is WAITING:
@@ -168,6 +185,8 @@ class Feed:
         if (age := now - self._penalty_at) > self._max_penalty_age:
             if command.status is not Status.FLYING and command.hold is not Hold.STALE_PENALTY:
                 return command
+            if refusal := self.refusal(now):
+                return command.held(Hold.STALE_PENALTY, refusal)
             if math.isinf(age):
                 return command.held(Hold.WAITING, "no penalty reading yet")
             return command.held(Hold.STALE_PENALTY, f"no penalty reading for {age:.1f} s")
@@ -190,7 +209,12 @@ class Feed:
         if engaged and self._shadowed and self._command.status is Status.ARRIVED:
             self.hand_over()  # an arrival latches, and the pilot may have flown far since
         self._shadowed = not engaged
-        penalty = self._collect(pose) if self._readings else None
+        extras = self._collect(pose)
+        penalty = extras.pop() if extras else None
+        # The others count towards this step, unless only the step can tell if the pose is good.
+        pose.trusted = bool(extras) and self._follows_on(pose)
+        while extras and pose.trusted:
+            self._sense(pose, extras.pop(0))
         command = self._command = self.navigator.step(pose.time, pose.x, pose.y, penalty)
         pose.trusted = command.hold not in DISTRUSTED
         if self._flown and pose.time < self._flown[-1].time:
@@ -198,10 +222,19 @@ class Feed:
         self._flown.append(pose)
         if self.listener:
             self.listener(Stepped(pose.time, pose.x, pose.y, penalty, command))
+        for value in extras:
+            self._sense(pose, value)
 
-    def _collect(self, pose: _Pose) -> float | None:
-        """The worst queued reading that belongs to `pose`. Earlier ones go to the pose before."""
-        readings, worst, found = self._readings, None, False
+    def _follows_on(self, pose: _Pose) -> bool:
+        """Whether an ordinary move leads there from a pose that was good."""
+        if not (self._flown and (before := self._flown[-1]).trusted):
+            return False
+        reach = TOP_SPEED * self._speed * min(pose.time - before.time, self._max_pose_age)
+        return math.hypot(pose.x - before.x, pose.y - before.y) <= reach
+
+    def _collect(self, pose: _Pose) -> list[float]:
+        """The queued readings that belong to `pose`. Earlier ones go to the pose before."""
+        readings, own, found = self._readings, [], False
         before = self._flown[-1] if self._flown else None
         while readings:
             arrival, stamp, value = readings[0]
@@ -220,9 +253,9 @@ class Feed:
                 continue  # taken while no pose was coming, so nobody knows where
             if before and there < here:
                 self._sense(before, value)
-            elif worst is None or value > worst:
-                worst = value
-        return worst
+            else:
+                own.append(value)
+        return own
 
     def _place_late(self, reading: _Reading) -> bool:
         """Give a reading to the pose, already flown, that is nearest by stamp."""

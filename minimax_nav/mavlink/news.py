@@ -27,5 +27,7 @@ class News:
         if state != self._told and (now - self._told_at >= GAP or command.hold is Hold.SHUTDOWN):
             self._told, self._told_at = state, now
             log.info(line)
-            text = f"nav: {line}".encode("ascii", "replace")[:STATUSTEXT_BYTES]
+            text = f"nav: {line}".encode("ascii", "replace")
+            if len(text) > STATUSTEXT_BYTES:  # at the end of a clause, so that no number is cut
+                text = text[:STATUSTEXT_BYTES].rsplit(b";", 1)[0]
             self._channel.out.statustext_send(mav.MAV_SEVERITY_NOTICE, text)

@@ -1,4 +1,4 @@
-"""A CSV file of time, x, y and penalty, as a recording."""
+"""A CSV file of time, x, y and reading, as a recording."""
 
 import math
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ COLUMNS = {
     "time": Column(("time", "t", "stamp", "timestamp"), ("s", "sec", "seconds"), required=True),
     "x": Column(("x", "east"), _METRES, required=True),
     "y": Column(("y", "north"), _METRES, required=True),
-    "penalty": Column(("penalty",), required=True),
+    "penalty": Column(("penalty", "reading"), required=True),
     "flight": Column(("flight",)),
     "engaged": Column(("engaged",)),
     "commanded_heading": Column(("commanded_heading",), ("rad", "radians")),

@@ -79,12 +79,12 @@ class Recording:
     notes: tuple[str, ...] = ()  # what a user should know, such as where it breaks off
 
     def detections(self) -> np.ndarray:
-        """For each pose, whether a penalty was sensed since the pose before it."""
-        sensed, seen = [], False
+        """For each pose, whether a zone was sensed since the pose before it."""
+        sensor, sensed, seen = self.mission.sensor, [], False
         for event in self.events:
             if isinstance(event, Pose):
                 sensed.append(seen)
                 seen = False
-            elif isinstance(event, Penalty):
-                seen = seen or event.value > 0
+            elif isinstance(event, Penalty) and sensor.checked(event.value) is not None:
+                seen = seen or sensor.level(event.value) > 0
         return np.array(sensed, bool)

@@ -7,13 +7,11 @@ from dataclasses import dataclass, replace
 
 from minimax_nav.errors import InputError
 from minimax_nav.guidance.command import Status
-from minimax_nav.guidance.feed import DISTRUSTED, Feed, Sensed, Stepped
+from minimax_nav.guidance.feed import DISTRUSTED, Feed, Sensed, Stepped, out_of_range
 from minimax_nav.guidance.memory_file import decode
-from minimax_nav.guidance.monitor import reading
 from minimax_nav.guidance.navigator import Navigator
 from minimax_nav.mapping.memory import Memory
 from minimax_nav.mission.mission import Goal
-from minimax_nav.mission.sensor import MAX_PENALTY
 from minimax_nav.recording.comparison import Comparison, Replayed, compare
 from minimax_nav.recording.events import (
     Engaged,
@@ -67,10 +65,11 @@ def replay(
     player.finish()
     comparison = compare([event for event in events if isinstance(event, Sent)], player.commands)
     goals = {step: goal for step, goal in player.goals.items() if step < len(player.steps)}
+    sensor, same = recording.mission.sensor, not comparison.differences
     return Replay(
         recording,
         player.navigator,
-        tuple(score(player.steps, player.penalties, goals, not comparison.differences)),
+        tuple(score(player.steps, player.sensed, sensor, goals, same)),
         tuple(goals.values()),
         comparison,
         player.steered,
@@ -88,11 +87,25 @@ def _check_usable(recording: Recording) -> None:
             "Positions must be metres east and north, in the mission's frame"
         )
     readings = (event.value for event in recording.events if isinstance(event, Penalty))
-    if math.isfinite(mission.max_penalty_age) and all(reading(value) is None for value in readings):
+    usable = any(mission.sensor.checked(value) is not None for value in readings)
+    if usable or math.isinf(mission.max_penalty_age):
+        return
+    if refused := _refused(recording):
         raise RecordingError(
-            f"{recording.path}: has no penalty reading from 0 to {MAX_PENALTY:g}; "
-            "for a vehicle with no sensor, set the mission's penalty_timeout to 0"
+            f"{recording.path}: has no penalty reading that counts. "
+            f"At first {out_of_range(mission.sensor, refused[0])}"
         )
+    raise RecordingError(
+        f"{recording.path}: has no penalty reading; "
+        "for a vehicle with no sensor, set the mission's penalty_timeout to 0"
+    )
+
+
+def _refused(recording: Recording) -> list[float]:
+    """The readings that are out of range. NaN only stands for none."""
+    readings = (event.value for event in recording.events if isinstance(event, Penalty))
+    checked = recording.mission.sensor.checked
+    return [value for value in readings if checked(value) is None and not math.isnan(value)]
 
 
 def _engaged_at_first(events: list[Event]) -> bool:
@@ -113,7 +126,7 @@ class _Player:
         self.navigator.engaged = engaged
         self.navigator.start_flight()
         self.steps: list[Stepped] = []
-        self.penalties: list[float] = []  # for each step, the worst reading up to the next
+        self.sensed: list[tuple[int, Sensed]] = []  # each with the number of steps before it
         self.commands: list[Replayed] = []
         self.goals = {0: self.navigator.goal}  # by the first step of each flight
         self.refusals: Counter[str] = Counter()
@@ -163,10 +176,9 @@ class _Player:
 
     def _hear(self, call: Stepped | Sensed) -> None:
         if isinstance(call, Sensed):
-            self.penalties[-1] = max(self.penalties[-1], call.penalty)
+            self.sensed.append((len(self.steps), call))
             return
         self.steps.append(call)
-        self.penalties.append(call.penalty or 0.0)
         self.commands.append(Replayed(self._now, call.time, call.command))
         self.steered = self.steered or call.command.status is Status.FLYING
         if self._watch:
@@ -180,6 +192,6 @@ def _doubts(recording: Recording, player: _Player) -> Iterator[str]:
     for hold in DISTRUSTED:
         if count := sum(step.command.hold is hold for step in steps):
             yield f"Nothing was learned from {count:,} of {len(steps):,} poses: {hold}."
-    readings = (event.value for event in recording.events if isinstance(event, Penalty))
-    if count := sum(reading(value) is None and not math.isnan(value) for value in readings):
-        yield f"Left out: {count:,} penalty readings outside 0 to {MAX_PENALTY:g}."
+    if refused := _refused(recording):
+        first = out_of_range(recording.mission.sensor, refused[0])
+        yield f"Left out: {len(refused):,} readings out of range. At first {first}."

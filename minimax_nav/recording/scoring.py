@@ -7,16 +7,28 @@ from itertools import pairwise
 import numpy as np
 
 from minimax_nav.guidance.command import Hold, Status
-from minimax_nav.guidance.feed import Stepped
+from minimax_nav.guidance.feed import Sensed, Stepped
 from minimax_nav.mission.mission import Goal
+from minimax_nav.mission.sensor import Sensor
 from minimax_nav.sim.geometry import circle_crossings
 from minimax_nav.sim.record import Flight
 
 
 def score(
-    steps: Sequence[Stepped], penalties: Sequence[float], goals: Mapping[int, Goal], same: bool
+    steps: Sequence[Stepped],
+    sensed: Sequence[tuple[int, Sensed]],
+    sensor: Sensor,
+    goals: Mapping[int, Goal],
+    same: bool,
 ) -> Iterator[Flight]:
-    """`goals` is by each flight's first step. `same`: these are the commands that were sent."""
+    """`goals` is by each flight's first step. `same`: these are the commands that were sent.
+
+    `sensed` holds the readings that came beside the steps, each with the number of steps before it.
+    """
+    readings = _by_step(steps, sensed)
+    worst = np.array([max(own, key=sensor.level, default=math.nan) for own in readings])
+    # The worst of a fast sensor's readings would count its noise as exposure.
+    penalties = np.array([sum(map(sensor.penalty, own)) / (len(own) or 1) for own in readings])
     rows = np.array([step[:3] for step in steps])
     times = np.cumsum(np.diff(rows[:, 0], prepend=rows[0, 0]).clip(0))
     # A position that is no position is drawn as the last good one.
@@ -24,7 +36,7 @@ def score(
     good &= np.isfinite(rows).all(axis=1)
     places = rows[np.maximum.accumulate(np.where(good, np.arange(len(rows)), good.argmax())), 1:]
     for first, end in pairwise([*goals, len(steps)]):
-        clock, track, sensed = times[first:end], places[first:end], np.array(penalties[first:end])
+        clock, track = times[first:end], places[first:end]
         commands = tuple(step.command for step in steps[first:end])
         if not same or any(command.hold is Hold.NOT_ENGAGED for command in commands):
             # A bound promises nothing about a vehicle that flew other commands.
@@ -35,13 +47,23 @@ def score(
             clock,
             track,
             track,
-            sensed,
+            worst[first:end],
             commands,
             arrived=arrival is not None,
             time=float(ended - clock[0]),
-            exposure=float(sensed[1:] @ np.diff(clock)),
+            exposure=float(penalties[first + 1 : end] @ np.diff(clock)),
             length=float(np.hypot(*np.diff(track, axis=0).T).sum()),
+            sensor=sensor,
         )
+
+
+def _by_step(steps: Sequence[Stepped], sensed: Sequence[tuple[int, Sensed]]) -> list[list[float]]:
+    """Each step's readings. One beside the steps goes to the next if it is of that very place."""
+    readings = [[] if step.penalty is None else [step.penalty] for step in steps]
+    for following, call in sensed:
+        ahead = following < len(steps) and (steps[following].x, steps[following].y) == call[:2]
+        readings[following if ahead else following - 1].append(call.penalty)
+    return readings
 
 
 def _crossing(clock: np.ndarray, track: np.ndarray, arrival: int, goal: Goal) -> float:

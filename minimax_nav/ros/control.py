@@ -132,6 +132,8 @@ class Control:
             self._wiring.log.warning(
                 f"no pose has come on {self._pose_topic} or {self._odometry_topic}"
             )
+        elif refusal := feed.refusal(now):
+            self._wiring.log.warning(f"on {self._penalty_topic}, {refusal}")
         elif math.isinf(ages.penalty):
             self._wiring.log.warning(
                 f"no penalty reading has come on {self._penalty_topic}; "

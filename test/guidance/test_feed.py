@@ -116,7 +116,35 @@ def test_a_clear_or_bad_reading_does_not_hide_a_detection_before_the_same_pose()
     for value in (0.0, 1.0, math.nan, 0.0, 1e12, -1.0):
         feed.penalty(1.0, 0.0, value)
     feed.pose(1.01, 7.0, 3, 0)
-    assert notebook.readings == [(3, 1.0)]
+    assert sorted(notebook.readings) == [(3, 0.0), (3, 0.0), (3, 1.0)]
+
+
+@pytest.mark.parametrize("danger", ["above", "below"])
+def test_every_raw_reading_of_a_fast_sensor_is_handed_over_by_the_time_of_its_step(danger):
+    calls, notebook = [], Notebook(sensor={"threshold": -70, "danger": danger})
+    feed = Feed(notebook, calls.append)
+    feed.penalty(1.0, 1.0, -80)
+    feed.pose(1.0, 1.0, 3, 0)
+    for stamp, value in ((1.07, -60), (1.08, 5000), (1.09, -85)):
+        feed.penalty(stamp, stamp, value)
+    command = feed.pose(1.1, 1.1, 3.5, 0)
+    assert calls[1:] == [
+        Sensed(3.5, 0, -60),
+        Sensed(3.5, 0, 5000),
+        Stepped(1.1, 3.5, 0, -85, command),
+    ]
+    assert notebook.readings == [(3, -80), (3.5, -60), (3.5, 5000), (3.5, -85)]
+
+
+@pytest.mark.parametrize(("y", "learned"), [(999, [0.0]), (5, [0.0, 1.0])])
+def test_extra_readings_of_a_surprising_pose_count_only_if_the_step_accepts_it(y, learned):
+    feed, notebook = fed()
+    feed.penalty(1.0, 1.0, 0.5)
+    feed.pose(1.0, 1.0, 3, 0)
+    feed.penalty(1.08, 1.08, 1.0)
+    feed.penalty(1.09, 1.09, 0.0)
+    feed.pose(1.1, 1.1, 3.5, y)
+    assert [value for _, value in notebook.readings[1:]] == learned
 
 
 def test_a_reading_that_belongs_to_a_position_jump_is_not_learned():
@@ -206,7 +234,7 @@ def test_when_poses_stop_the_command_is_a_stop_that_names_the_pose_and_its_age()
     assert flight.run(3).status is Status.FLYING
 
 
-@pytest.mark.parametrize("reading", [None, math.nan, -1.0])
+@pytest.mark.parametrize("reading", [None, math.nan])
 def test_when_readings_stop_the_command_is_a_stop_that_names_the_penalty_and_its_age(reading):
     flight = Flight()
     flight.run(10)
@@ -216,6 +244,29 @@ def test_when_readings_stop_the_command_is_a_stop_that_names_the_penalty_and_its
     assert (command.reason, command.speed) == ("stale penalty: no penalty reading for 3.0 s", 0)
     assert len(flight.feed.navigator.memory().spots) == spots
     assert flight.run(3).status is Status.FLYING
+
+
+@pytest.mark.parametrize("good_at_first", [0, 10])
+def test_readings_that_are_all_out_of_range_are_named_with_the_range_and_the_cure(good_at_first):
+    flight = Flight()
+    for _ in range(good_at_first):
+        flight.sample()
+    command = flight.run(30, penalty=-85.0)
+    assert (command.speed, command.reason) == (
+        0,
+        "stale penalty: the reading is -85; allowed: 0 to 1000; "
+        "for another unit, set the mission's sensor.threshold",
+    )
+    assert "no penalty reading" in flight.run(30, penalty=None).reason
+    assert flight.run(3).status is Status.FLYING
+
+
+def test_with_a_threshold_only_a_reading_that_is_not_finite_is_out_of_range():
+    feed, _ = fed(sensor={"threshold": -70})
+    feed.penalty(1, 1, -math.inf)
+    assert feed.pose(1, 1, 0, 0).reason.endswith("reading is -inf; allowed: any finite number")
+    feed.penalty(1.1, 1.1, -85)
+    assert feed.pose(1.1, 1.1, 0.5, 0).status is Status.FLYING
 
 
 def test_a_sensor_that_never_speaks_is_not_taken_for_clear():

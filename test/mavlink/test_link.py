@@ -9,6 +9,7 @@ from support.tables import assert_documented
 
 from minimax_nav import Hold, Status
 from minimax_nav.guidance.feed import Stepped
+from minimax_nav.mavlink.channel import mav
 from minimax_nav.mavlink.settings import LinkSettings
 from minimax_nav.mavlink.steering import UnsupportedVehicle
 
@@ -157,6 +158,28 @@ def test_an_unsupported_vehicle_is_refused_by_name(kind, frame, firmware, name):
     with pytest.raises(UnsupportedVehicle, match=name):
         Bench(autopilot).run(2)
     assert autopilot.heard == []
+
+
+def test_dbm_reach_the_navigator_as_they_are_if_the_mission_has_a_threshold():
+    copter = start(Copter)
+    copter.penalty = lambda: -85.25
+    bench = Bench(copter, sensor={"threshold": -70})
+    bench.run(3)
+    assert {call.penalty for call in bench.calls} - {None} == {-85.25}
+
+
+def test_dbm_with_no_threshold_are_named_to_the_pilot_with_no_number_cut_short():
+    copter, sent = start(Copter), []
+    copter.penalty = lambda: -85.25
+    receive, copter.receive = copter.receive, lambda data: (sent.append(data), receive(data))
+    bench = Bench(copter)
+    bench.run(3)
+    copter.hand_over()
+    bench.run(3)
+    assert bench.command.reason.endswith("set the mission's sensor.threshold")
+    messages = mav.MAVLink(None).parse_buffer(b"".join(sent))
+    texts = [message.text for message in messages if message.get_type() == "STATUSTEXT"]
+    assert texts[-1] == "nav: stale penalty: the reading is -85.25"
 
 
 def test_a_penalty_of_another_name_and_from_the_autopilot_itself_is_paired_by_stamp():

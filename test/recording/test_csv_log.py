@@ -61,3 +61,8 @@ def test_a_torn_last_line_says_where_the_recording_ends(read):
 def test_times_that_cannot_be_seconds_in_order_are_refused(read, rows, cause):
     with pytest.raises(RecordingError, match=rf"log\.csv: .*{cause}"):
         read(rows)
+
+
+def test_the_readings_column_may_be_named_so_and_carry_any_unit(read):
+    recording = read([(0, 4, 100, -85.5), (1, 12, 100, -60)], "time,x,y,Reading (dBm)")
+    assert [event.value for event in recording.events[::2]] == [-85.5, -60]

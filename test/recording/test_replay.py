@@ -2,7 +2,17 @@ import math
 
 import numpy as np
 import pytest
-from support.recordings import flown, messages, mission, pilot_rows, usual_run, write_bag, write_csv
+from support.fields import write_ramp
+from support.recordings import (
+    flown,
+    messages,
+    mission,
+    pilot_rows,
+    samples,
+    usual_run,
+    write_bag,
+    write_csv,
+)
 
 from minimax_nav.guidance.command import Hold
 from minimax_nav.recording.bag_log import read_bag
@@ -82,7 +92,8 @@ def test_bad_values_are_counted_and_never_learned_or_drawn(replayed):
     assert result.notes == (
         "Nothing was learned from 1 of 23 poses: bad pose.",
         "Nothing was learned from 1 of 23 poses: position jump.",
-        "Left out: 1 penalty readings outside 0 to 1000.",
+        "Left out: 1 readings out of range. At first the reading is -1; allowed: 0 to 1000; "
+        "for another unit, set the mission's sensor.threshold.",
     )
 
 
@@ -94,3 +105,38 @@ def test_a_recording_of_another_place_is_refused(replayed):
 def test_a_recording_with_no_reading_is_refused(replayed):
     with pytest.raises(RecordingError, match="has no penalty reading"):
         replayed([(time, x, y, "") for time, x, y, _ in pilot_rows()])
+
+
+@pytest.mark.parametrize(("danger", "clear", "zone"), [("above", -85, -50), ("below", 12, -80)])
+def test_raw_readings_are_scored_by_the_missions_threshold(replayed, danger, clear, zone):
+    rows = [(time, x, y, zone if hit else clear) for time, x, y, hit in pilot_rows()]
+    rows[2] = (*rows[2][:3], "")
+    result = replayed(rows, sensor={"threshold": -70, "danger": danger})
+    hits = [bool(hit) for *_, hit in pilot_rows()]
+    assert (result.flights[0].exposure, result.notes) == (7, ())
+    assert list(result.flights[0].detections) == list(result.recording.detections()) == hits
+
+
+def test_a_fast_sensor_is_scored_on_the_share_of_its_readings_and_drawn_by_the_worst(replayed):
+    rows = []
+    for time, x, y, _ in pilot_rows():
+        early = [(time - 0.3, "", "", 9), (time - 0.2, "", "", 3), (time - 0.1, "", "", 9)]
+        rows += [*early * (time in (5, 6)), (time, x, y, 9)]
+    (flight,) = replayed(rows, sensor={"threshold": 6, "danger": "below"}).flights
+    assert flight.exposure == 2 / 4
+    assert list(flight.penalties[4:8]) == [9, 3, 3, 9]
+
+
+def test_dbm_with_no_threshold_is_refused_with_the_value_and_the_cure(replayed):
+    with pytest.raises(RecordingError, match=r"is -85; allowed: 0 to 1000.*sensor\.threshold"):
+        replayed([(time, x, y, -85) for time, x, y, _ in pilot_rows()])
+
+
+def test_a_recorded_run_over_a_field_replays_without_the_raster(tmp_path):
+    world = {"radars": [], "field": write_ramp(tmp_path), "sensor": {"noise": 2, "delay": 1.5}}
+    run, _ = flown(1, world=world, sensor={"threshold": 100, "delay": 1.5})
+    (tmp_path / "ramp.npy").unlink()
+    result = replay(read_bag(write_bag(tmp_path / "bag", messages(run))))
+    assert result.recording.mission.sensor == run.scenario.mission.sensor
+    assert np.array_equal(result.flights[0].penalties, run.flights[0].penalties)
+    assert (result.comparison.compared, result.comparison.differences) == (samples(run), ())

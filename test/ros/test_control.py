@@ -54,6 +54,16 @@ def test_an_input_that_stops_is_named_with_its_age_and_the_vehicle_is_stopped(ne
         vehicle.until_stopped()
 
 
+def test_dbm_with_no_threshold_are_named_in_the_log_and_the_diagnostics(network, tmp_path):
+    node = network.start("navigator", mission=write_mission(tmp_path))
+    vehicle, words = Vehicle(network), "the reading is -85; allowed: 0 to 1000"
+    network.until(
+        lambda: f"on /penalty, {words}" in node.output and words in vehicle.reports["reason"],
+        doing=lambda: vehicle.send(125, 525, -85.0),
+    )
+    assert not any(any(velocity(message)) for message in vehicle.velocities)
+
+
 def test_a_goal_sent_before_the_first_pose_is_not_flown_in_another_frame(network, tmp_path):
     network.start("navigator", mission=write_mission(tmp_path, penalty_timeout=0))
     vehicle = Vehicle(network)

@@ -10,6 +10,7 @@ from support.tables import assert_documented
 
 from minimax_nav import InputError, Mission
 from minimax_nav.guidance.memory_file import load
+from minimax_nav.mission.sensor import Sensor
 from minimax_nav.ros.parameters import NODE_OPTIONS, Parameters
 from minimax_nav.ros.settings import NavigatorSettings, SimulatorSettings
 
@@ -97,3 +98,10 @@ def test_two_vehicles_take_one_parameter_file_and_share_no_topic_or_memory(netwo
 @pytest.mark.parametrize("settings", [NavigatorSettings, SimulatorSettings])
 def test_the_docs_list_every_parameter(settings):
     assert_documented("ros.md", settings)
+
+
+def test_the_sensor_and_the_exposure_weight_are_parameters(declare, tmp_path):
+    values = {"sensor.threshold": 0, "sensor.danger": "below", "exposure_weight": 10}
+    path = write_mission(tmp_path, sensor={"delay": 1.5})
+    mission = Mission.load(path, declare(**values).given(Mission))
+    assert (mission.sensor, mission.exposure_weight) == (Sensor(0, "below", 1.5), 10)
