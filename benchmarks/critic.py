@@ -13,8 +13,6 @@ from benchmarks.measure import Row, seconds
 from minimax_nav import Mission, Navigator, Status
 from minimax_nav.mission.limits import Limits
 from minimax_nav.planning.critic import Critic
-from minimax_nav.planning.planner import UNLIMITED
-from minimax_nav.vehicle.legs import Outcomes
 from minimax_nav.zones.grid import COMPASS, Grid
 from minimax_nav.zones.keepout import KeepOut
 
@@ -52,11 +50,11 @@ def _cost_to_go(side: int, rng: np.random.Generator) -> Iterator[Row]:
     blocked, grid = _obstacles(side, rng), Grid(0, 0, side, side, side, side)
     limits = Limits(KeepOut(grid, blocked, np.zeros(grid.shape, np.float32)))
     critic, goal = Critic(grid, (80, 80)), np.array([side - 1])
-    critic.set_costs(np.zeros((80, 80), np.float32), limits, 0.0, (0, 80, 0, 80))
+    critic.set_costs(np.zeros((80, 80), np.float32), limits, 0.0, 0.0)
 
     def solve() -> None:
         critic.set_goal(goal, goal)
-        critic.solve(UNLIMITED)
+        critic.solve()
 
     graph, last = _graph(blocked, cut_corners=False), side * side - 1
     ours, scipy_time = seconds(solve), seconds(lambda: dijkstra(graph, indices=last), 3)
@@ -72,8 +70,8 @@ def _cost_to_go(side: int, rng: np.random.Generator) -> Iterator[Row]:
     yield Row(work, ours, "s", "dijkstra3d", peer_time, 3)
     yield Row(work, ours, "s", "scipy", scipy_time)
 
-    strays = Outcomes(np.array([[2.6] * 8, [3.2] * 8]), 1.0)  # four cells besides the leg's end
-    critic.set_legs(np.hypot(*np.array(COMPASS).T), strays.drift_cells(grid))
+    strays = np.array([[2.6] * 8, [3.2] * 8])  # four cells besides the leg's nominal end
+    critic.set_legs(1.0, (0.0, 0.0), strays)
     drifting = seconds(solve)
     assert np.array_equal(np.isfinite(critic.cost_to_go()), np.isfinite(exact))
     assert (critic.cost_to_go() >= exact - 1e-6).all()
@@ -116,7 +114,12 @@ def _detections(side: int, rng: np.random.Generator) -> Iterator[Row]:
     work = f"The step that meets a new zone, {side}², worst of {len(first)}"
     yield Row(work, max(first), "s", "dijkstra3d replan", replan, 10)
     yield Row(
-        f"The longest of {len(steps):,} steps, repairs included", max(steps), "s", "limit", 0.02, 1
+        f"The longest of {len(steps):,} steps, replanning included",
+        max(steps),
+        "s",
+        "limit",
+        0.02,
+        1,
     )
 
 

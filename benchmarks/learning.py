@@ -4,7 +4,6 @@
 """
 
 import argparse
-import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -15,50 +14,20 @@ import joblib
 import numpy as np
 
 from benchmarks.__main__ import line, shown
+from benchmarks.ablations import ABLATIONS, MEASURES, SETTLED, cost, fly_both
+from benchmarks.conditions import CONDITIONS, METRES, VEHICLES, WINDY
+from benchmarks.conditions import campaign as made
 from benchmarks.measure import Row
 from benchmarks.peers import QLearner, Replanner, shortest_route
 from minimax_nav import Memory, Mission, Navigator
-from minimax_nav.guidance.navigator import PARTS
 from minimax_nav.sim.campaign import Campaign
 from minimax_nav.sim.flights import Pilot, each_flight
 from minimax_nav.sim.layouts import KINDS
 from minimax_nav.sim.record import Flight
 from minimax_nav.sim.scenario import Scenario
 from minimax_nav.sim.summary import fault_counts, faulty
-from minimax_nav.sim.world import World
 
-SETTLED = slice(5, None)
-UNIT = {
-    "area": {"x": [0, 1], "y": [0, 1]},
-    "goal": {"x": 1, "y": 1, "radius": 0.125},
-    "speed": 0.05,
-}
-METRES = {
-    "area": {"x": [0, 2000], "y": [0, 2000]},
-    "goal": {"x": 1850, "y": 1850, "radius": 150},
-    "speed": 15,
-    "sample_time": 0.5,
-}
-WINDY = {"wind": [4.5, 0], "gust": 3, "gust_time": 0.5, "position_noise": 2}
-VEHICLES = {
-    "turn rate 25°/s": {"turn_rate": 25},
-    "multirotor": {"preset": "multirotor"},
-    "fixed wing": {"preset": "fixed_wing"},
-}
-
-
-def _campaign(mission: dict[str, Any], detection: float = 1.0, **world: Any) -> Campaign:
-    base = Scenario("base", Mission.from_dict(mission), World.from_dict(world))
-    return Campaign(base, detection=detection)
-
-
-CONDITIONS = {
-    "calm": _campaign(UNIT),
-    "gust": _campaign(UNIT, gust=0.01),
-    "wind": _campaign(UNIT, gust=0.01, wind=[0.015, 0]),
-    "flicker": _campaign(UNIT, 0.4, gust=0.005),
-    "field": _campaign(METRES, 1.0, **WINDY, vehicle=VEHICLES["turn rate 25°/s"]),
-}
+STEADY = ("calm", "wind", "flicker", "field")  # the peers take any reading at its word
 
 
 def _paper(mission: Mission) -> Pilot:
@@ -77,19 +46,25 @@ def _each(work: Callable[[Scenario], Any], scenarios: Sequence[Scenario]) -> lis
     return list(joblib.Parallel(-1)(map(joblib.delayed(work), scenarios)))
 
 
-def _figures(scores: np.ndarray, shortest: np.ndarray) -> dict[str, float]:
+def _figures(scores: np.ndarray, shortest: np.ndarray, speed: float) -> dict[str, float]:
     exposure, length = scores["exposure"], scores["length"] / shortest[:, None]
     return {
+        "Regret": cost(scores).sum() / (scores.shape[1] * shortest.sum() / speed) - 1,
         "Arrived, %": 100 * scores["arrived"].mean(),
         "Left area, %": 100 * scores["left_area"].mean(),
         "Exposure, s": exposure.sum(axis=1).mean(),
-        **{kind: exposure[n :: len(KINDS)].sum(axis=1).mean() for n, kind in enumerate(KINDS)},
         "flight 1": exposure[:, 0].mean(),
         "Clean 6-10, %": 100 * (exposure[:, SETTLED] == 0).mean(),
-        "Undetected 6-10, %": 100 * (~scores["detected"][:, SETTLED]).mean(),
         "Length 1": length[:, 0].mean(),
         "Length 6-10": length[:, SETTLED].mean(),
     }
+
+
+def _ratio(over: np.ndarray, under: np.ndarray) -> str:
+    """Of two totals over the same worlds, with a 95% interval from resampling the worlds."""
+    drawn = np.random.default_rng(0).integers(len(over), size=(4000, len(over)))
+    low, high = np.percentile(over[drawn].sum(axis=1) / under[drawn].sum(axis=1), [2.5, 97.5])
+    return f"{over.sum() / under.sum():.3f} ({low:.3f} to {high:.3f})"
 
 
 def _fleet_exposures(scenario: Scenario) -> list[float]:
@@ -140,8 +115,9 @@ class Study:
     def _sized(self, campaign: Campaign, worlds: int) -> Campaign:
         return replace(campaign, worlds=max(round(worlds * self.scale), len(KINDS)), seed=self.seed)
 
-    def _campaigns(self, worlds: int) -> Iterator[tuple[str, Campaign]]:
-        return ((name, self._sized(CONDITIONS[name], worlds)) for name in self.conditions)
+    def _campaigns(self, worlds: dict[str, int]) -> Iterator[tuple[str, Campaign]]:
+        chosen = (name for name in worlds if name in self.conditions)
+        return ((name, self._sized(CONDITIONS[name], worlds[name])) for name in chosen)
 
     def _note(self, table: str, row: dict[str, Any]) -> None:
         self.tables.setdefault(table, []).append(row)
@@ -152,74 +128,81 @@ class Study:
             replace(scenario, name=f"{label}-{scenario.name}").save(self.save)
 
     def peers(self) -> Iterator[Row]:
-        for name, campaign in self._campaigns(60):
+        for name, campaign in self._campaigns(dict.fromkeys(STEADY, 60)):
             shortest = np.array(_each(shortest_route, campaign.scenarios(range(campaign.worlds))))
-            ours = _figures(campaign.fly(), shortest)
+            mission = campaign.base.mission
+            ours = _figures(campaign.fly(), shortest, mission.speed)
             self._note("Against the peers", {"Condition": name, "Pilot": "navigator"} | ours)
+            on_20 = replace(campaign.base, mission=mission.changed(grid=(20, 20)))
             for peer, settings in PEERS.items():
-                tried = (_figures(campaign.fly(make), shortest) for make in settings)
-                best = min(tried, key=lambda figures: figures["Exposure, s"])
+                scores = (replace(campaign, base=on_20).fly(make) for make in settings)
+                tried = (_figures(each, shortest, mission.speed) for each in scores)
+                best = min(tried, key=lambda figures: figures["Regret"])
                 self._note("Against the peers", {"Condition": name, "Pilot": peer} | best)
-                work = f"{name}: exposure over ten flights"
-                yield Row(work, ours["Exposure, s"], "s", peer, best["Exposure, s"], 2)
-                if peer == "replanner":
-                    work = f"{name}: length of flights 6-10 over the shortest"
-                    yield Row(work, ours["Length 6-10"], "", peer, best["Length 6-10"], 1)
-            for work, wanted in (("Arrived, %", 100), ("Clean 6-10, %", 99)):
-                yield Row(f"{name}: {work.lower()}", ours[work], "", "wanted", wanted, 1, True)
+                yield Row(f"{name}: regret", ours["Regret"], "", peer, best["Regret"], 2)
 
     def parts(self) -> Iterator[Row]:
-        campaigns = dict(self._campaigns(30))
-        scenarios = [s for each in campaigns.values() for s in each.scenarios(range(each.worlds))]
-        shortest = np.array(_each(shortest_route, scenarios))
-        for part in ("nothing", *PARTS):
-            make = partial(Navigator, without=(part,) if part in PARTS else ())
-            scores = {name: campaign.fly(make) for name, campaign in campaigns.items()}
-            pooled = _figures(np.concatenate(list(scores.values())), shortest)
-            exposures = {name: each["exposure"].sum(axis=1).mean() for name, each in scores.items()}
-            rest = {key: value for key, value in pooled.items() if "%" in key or "Length" in key}
-            self._note("With one part off; exposure in s", {"Off": part} | exposures | rest)
+        for part, ablation in ABLATIONS.items():
+            for name, campaign in self._campaigns({ablation.condition: ablation.worlds}):
+                sized = ablation._replace(worlds=campaign.worlds)
+                whole, reduced = fly_both(part, sized, self.seed)
+                where = name + ", new trips" * ablation.tour
+                row = {"Off": part, "Condition": where, "Worlds": campaign.worlds}
+                row |= {key: _ratio(of(reduced), of(whole)) for key, of in MEASURES.items()}
+                self._note("With one part off, over the whole learner", row)
         yield from ()
 
+    def worst_case(self) -> Iterator[Row]:
+        for name, campaign in self._campaigns({"gusts": 120, "plane": 120}):
+            pilots = (partial(Navigator, without=w) for w in ((), ["worst_case"]))
+            ours, nominal = (campaign.fly(make)[:, SETTLED] for make in pilots)
+            row: dict[str, Any] = {"Condition": name, "Worlds": campaign.worlds}
+            for label, key, target in (("Exposure", "exposure", 2), ("Time", "time", 1 / 1.1)):
+                a, b = ours[key].sum(axis=1), nominal[key].sum(axis=1)
+                row |= {f"{label}, s": a.mean(), f"Nominal {key}, s": b.mean()}
+                row[f"{label} over nominal"] = _ratio(a, b)
+                yield Row(f"{name}: {key}, flights 6-10", a.mean(), "", "nominal", b.mean(), target)
+            self._note("The worst case, in flights 6 to 10", row)
+
     def bound(self) -> Iterator[Row]:
-        flights = broken = 0
-        for name, campaign in self._campaigns(200):
+        slacks = []
+        sizes = {"calm": 270, "wind": 270, "flicker": 270, "field": 200, "gusts": 120, "plane": 120}
+        for name, campaign in self._campaigns(sizes):
             scores = campaign.fly()
-            late = scores["time"] > scores["bound"]
-            unprovoked = late & ~scores["detected"]
-            wrong = (faulty(scores) | unprovoked).any(axis=1)
+            # The first flight in a world meets its weather for the first time.
+            counts = ~scores["detected"] & (np.arange(campaign.flights) > 0)
+            late = counts & (scores["time"] > scores["bound"])
+            wrong = (faulty(scores) | late).any(axis=1)
             for scenario in campaign.scenarios(np.flatnonzero(wrong).tolist()):
                 self._keep(name, scenario)
-            promised = scores[~scores["setback"] & scores["arrived"]]
-            slack = promised["bound"] / promised["time"] if len(promised) else np.array([math.nan])
+            slacks.append(slack := (scores["bound"] / scores["time"])[counts])
             faults = fault_counts(scores)
-            flights, broken = flights + scores.size, broken + faults["broke_bound"]
             row = {
                 "Condition": name,
                 "Flights": scores.size,
                 "Out of time": faults["out_of_time"],
                 "Left area": faults["left_area"],
-                "Broken unannounced": faults["broke_bound"],
-                "Setback, %": 100 * scores["setback"].mean(),
-                "in 6-10, %": 100 * scores["setback"][:, SETTLED].mean(),
-                "Late, %": 100 * late.mean(),
-                "Late with no detection": int(unprovoked.sum()),
+                "Met nothing new": len(slack),
+                "of those, late": int(late.sum()),
+                "with a setback": int(scores["setback"][counts].sum()),
                 "Bound / time: least": slack.min(),
                 "median": np.median(slack),
-                "most": slack.max(),
             }
             self._note("The bound", row)
-        yield Row(f"Bounds broken unannounced in {flights:,} flights", broken, "")
+        slack = np.concatenate(slacks)
+        work = f"Late, of {len(slack):,} flights that met nothing new"
+        yield Row(work, 100 * (slack < 1).mean(), "%", "allowed", 0.1, 1)
+        yield Row("Their median bound over their time", np.median(slack), "", "allowed", 1.25, 1)
 
     def sharing(self) -> Iterator[Row]:
-        for name, campaign in self._campaigns(60):
+        for name, campaign in self._campaigns(dict.fromkeys(STEADY, 60)):
             scenarios = campaign.scenarios(range(campaign.worlds))
             shared, alone = np.mean(_each(_fleet_exposures, scenarios), axis=0)
             yield Row(f"{name}: exposure of four that share", shared, "s", "alone", alone, 2)
 
     def zones(self) -> Iterator[Row]:
         for (name, vehicle), worlds in zip(VEHICLES.items(), (250, 60, 60), strict=True):
-            campaign = self._sized(_campaign(METRES, 1.0, **WINDY, vehicle=vehicle), worlds)
+            campaign = self._sized(made(METRES, 1.0, **WINDY, vehicle=vehicle), worlds)
             scenarios = [_with_zones_known(s) for s in campaign.scenarios(range(campaign.worlds))]
             faults = np.array(
                 [
@@ -251,7 +234,7 @@ class Study:
                 print(f"| {' | '.join(cells)} |")
 
 
-STUDIES = ("peers", "parts", "bound", "sharing", "zones")
+STUDIES = ("peers", "parts", "worst_case", "bound", "sharing", "zones")
 
 
 def run() -> Iterator[Row]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.learning import CONDITIONS
+from benchmarks.conditions import CONDITIONS
 from benchmarks.measure import Row
 from benchmarks.peers import Replanner
 from minimax_nav import Command, Mission, Navigator

@@ -1,4 +1,8 @@
-"""Each zone reader and `minimax-nav plan`, at the usual size and at ten times that."""
+"""Each zone reader and `minimax-nav plan`, at the usual size and at ten times that.
+
+With `MOVINGAI` naming a folder of `.map` and `.map.scen` files, it also compares routes on those
+maps with their published optima.
+"""
 
 import json
 import os
@@ -11,12 +15,16 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import shapely
 import yaml
 from PIL import Image
 
 from benchmarks.measure import Row, seconds
-from minimax_nav import Mission
-from minimax_nav.mission.mission import MAX_CELLS_A_SIDE, Origin
+from minimax_nav import Memory, Mission, Navigator
+from minimax_nav.mission.mission import MAX_CELLS_A_SIDE, SMALLEST_ZONE, Goal, Origin
+from minimax_nav.sim.flights import fly
+from minimax_nav.sim.scenario import Scenario
+from minimax_nav.sim.world import World
 from minimax_nav.zones.fence import POLYGON_EXCLUSION, keep_out_from_fence
 from minimax_nav.zones.geo import to_lat_lon
 from minimax_nav.zones.grid_mask import keep_out_from_occupancy
@@ -26,6 +34,7 @@ ORIGIN = Origin(47.0, 8.0)
 START = (5.0, 5.0)
 # Zones in a file, pixels along a map's side, and cells along the grid's side.
 SIZES = ((100, 632, 200), (1000, 2000, 632))
+QUERIES = 100  # on each Moving AI map
 
 
 def outlines(count: int) -> np.ndarray:
@@ -122,6 +131,58 @@ def readers(folder: Path, count: int, pixels: int, cells: int) -> Iterator[Row]:
     yield Row(f"A live {pixels}² mask onto {cells}²", seconds(live, 3))
 
 
+def nimble_vehicle(mission: Mission) -> Memory:
+    """What is learned of a vehicle that turns at once, on a few trips in calm air.
+
+    The optima are for a point, and an unknown vehicle's route keeps a cautious margin from walls.
+    """
+    width, height = mission.area.size
+    open_ground = mission.changed(
+        known_zones=(), grid=None, goal=Goal(0.9 * width, 0.9 * height, 1)
+    )
+    radar = {"x": 0.6 * width, "y": 0.6 * height, "radius": 0.1 * min(width, height)}  # to turn at
+    navigator = Navigator(open_ground)
+    for start in ((0.1, 0.1), (0.4, 0.2), (0.2, 0.4)):
+        x, y = np.multiply(start, mission.area.size).tolist()
+        world = World.from_dict({"start": [x, y], "radars": [radar]})
+        fly(navigator, Scenario("calm", open_ground, world), 1)
+    return Memory(vehicle=navigator.memory().vehicle)
+
+
+def moving_ai(folder: Path, path: Path) -> Iterator[Row]:
+    """A cell per pixel, and queries spread evenly through the map's scenario file."""
+    solid = np.array([[c not in ".G" for c in row] for row in path.read_text().splitlines()[4:]])
+    (height, width), (j, i) = solid.shape, np.nonzero(solid)
+    Image.fromarray(np.where(solid, 0, 255).astype(np.uint8)[::-1]).save(folder / "m.png")
+    mask = {"image": "m.png", "resolution": 1, "origin": [0, 0, 0], "negate": 0}
+    thresholds = {"occupied_thresh": 0.65, "free_thresh": 0.196}
+    (folder / "map.yaml").write_text(yaml.safe_dump(mask | thresholds))
+    queries = np.loadtxt(f"{path}.scen", skiprows=1, usecols=range(4, 9))
+    queries = queries[queries[:, 4] > 0]
+    queries = queries[np.linspace(0, len(queries) - 1, QUERIES).astype(int)]
+    queries[:, :4] += 0.5
+    content = {
+        "area": {"x": [0, width], "y": [0, height]},
+        "goal": {"x": queries.item(-1, 2), "y": queries.item(-1, 3), "radius": 0.25},
+        "speed": 1,
+        "grid": [width, height],
+        "zone_size": SMALLEST_ZONE * max(width, height),
+        "known_zones": ["map.yaml"],
+    }
+    mission = Mission.from_dict(content, folder / "mission.yaml")
+    navigator = Navigator(mission, nimble_vehicle(mission))
+    walls, shares, touching = shapely.STRtree(shapely.box(i, j, i + 1, j + 1)), [], 0
+    for x, y, goal_x, goal_y, optimum in queries.tolist():
+        navigator.set_goal(goal_x, goal_y)
+        route = shapely.LineString(navigator.plan(x, y).route)
+        touching += len(walls.query(route, "intersects")) > 0
+        shares.append(route.length / optimum)
+    work = f"{QUERIES} routes on `{path.stem}`"
+    yield Row(f"{work}: touch a wall", touching, "")
+    yield Row(f"{work}: over the optimum", sum(share > 1 + 1e-4 for share in shares), "")
+    yield Row(f"{work}: mean length over the optimum", float(np.mean(shares)), "")
+
+
 def run() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -140,3 +201,7 @@ def run() -> Iterator[Row]:
             work = f"`plan`, {kind} on {MAX_CELLS_A_SIDE}², with the picture"
             yield Row(work, seconds(largest, 1))
             yield Row(f"{work}: peak memory", largest(), "MB")
+
+        if maps := os.environ.get("MOVINGAI"):
+            for path in sorted(Path(maps).glob("*.map")):
+                yield from moving_ai(folder, path)

@@ -2,3 +2,4 @@
 area: {x: [0, 1], y: [0, 1]}
 goal: {x: 1, y: 1, radius: 0.125}
 speed: 0.05
+grid: [20, 20]

@@ -10,10 +10,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from llvmlite import ir
-from numba.core import cgutils
 from numba.core.caching import FunctionCache
-from numba.extending import intrinsic, is_jitted, overload
+from numba.extending import is_jitted
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -52,7 +50,9 @@ class _Cache(FunctionCache):
             super().save_overload(sig, data)
 
 
-def kernel(signature: str | None = None, **options: Any) -> Callable[[Function], Function]:
+def kernel(
+    signature: str | tuple[Any, ...] | None = None, **options: Any
+) -> Callable[[Function], Function]:
     """Compile a function with numba, releasing the GIL while it runs.
 
     With a signature it is compiled now and never again, so no call can start a compilation in
@@ -72,27 +72,18 @@ def kernel(signature: str | None = None, **options: Any) -> Callable[[Function],
     return decorate
 
 
-def prefetch(array: np.ndarray, index: int) -> None:
-    """Inside a kernel, ask the processor to load an item that will soon be needed."""
+@kernel(inline="always", fastmath=True)
+def quick_exp(x: Any) -> Any:
+    """exp(x) in single precision, as (1 + x / 256) ** 256, which runs on many items at once.
+
+    It is within 10% up to |x| = 7, and exact in order everywhere, which is enough for odds.
+    """
+    value = np.float32(1) + min(max(x, np.float32(-40)), np.float32(40)) / np.float32(256)
+    for _ in range(8):
+        value *= value
+    return value
 
 
-@overload(prefetch)
-def _compiled_prefetch(array: Any, index: Any) -> Any:
-    def call(array: Any, index: Any) -> None:
-        _llvm_prefetch(array, index)  # type: ignore[call-arg]
-
-    return call
-
-
-@intrinsic
-def _llvm_prefetch(_: Any, array: Any, index: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data = context.make_array(array)(context, builder, arguments[0]).data
-        byte, word = cgutils.voidptr_t, cgutils.int32_t
-        kind = ir.FunctionType(ir.VoidType(), [byte, word, word, word])
-        load = builder.module.declare_intrinsic("llvm.prefetch", [byte], kind)
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), byte)
-        builder.call(load, [address, word(0), word(3), word(1)])  # read, keep, data
-        return context.get_dummy_value()
-
-    return numba.void(array, numba.intp), generate
+def like(*examples: Any) -> tuple[Any, ...]:
+    """The signature of a kernel whose arguments are like these, named tuples included."""
+    return tuple(map(numba.typeof, examples))

@@ -8,7 +8,10 @@ from importlib import import_module
 from pathlib import Path
 
 import numba
+import numpy as np
 import pytest
+
+from minimax_nav.jit import quick_exp
 
 CALLEE = """
 from minimax_nav.jit import kernel
@@ -123,3 +126,12 @@ def test_a_read_only_install_with_no_home_compiles_at_each_start():
         )
         assert (done.stdout, done.stderr) == ("21.0\n", "")
         assert len(list(folder.iterdir())) == 2
+
+
+def test_quick_exp_is_near_the_exponential_and_keeps_its_order_everywhere():
+    near = np.linspace(-7, 7, 141, dtype=np.float32)
+    np.testing.assert_allclose([quick_exp(x) for x in near], np.exp(near), rtol=0.1)
+    values = [quick_exp(np.float32(x)) for x in (-np.inf, -1e9, *range(-40, 41), 1e9, np.inf)]
+    assert quick_exp(np.float32(0)) == 1
+    assert 0 < values[0] < 1e-17 and 1e15 < values[-1] < np.inf
+    assert values == sorted(values) and len(set(values)) == 81

@@ -5,14 +5,16 @@ from pathlib import Path
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("memories", nargs="+", type=Path, metavar="MEMORY", help="of one area")
+    parser.add_argument(
+        "memories", nargs="+", type=Path, metavar="MEMORY", help="all with an origin, or none"
+    )
     parser.add_argument(
         "-o",
         "--output",
         required=True,
         type=Path,
         metavar="FILE",
-        help="gets every zone. An existing file keeps its own zones and motion model; "
+        help="gets every pass. An existing file keeps its own passes and motion model; "
         "a new one takes the first MEMORY's motion model",
     )
 
@@ -25,6 +27,6 @@ def run(args: argparse.Namespace) -> int:
         whole = whole.merged(load(path, whole))
     if own := load_if_present(args.output, whole):
         whole = own.merged(whole)
-    spots = save(args.output, whole).spots
-    print(f"{args.output}: {len(spots):,} spots, {(spots['worst'] > 0).sum():,} with a penalty")
+    saved = save(args.output, whole)
+    print(f"{args.output}: {saved.pass_count:,} passes, {saved.alarm_count:,} with an alarm")
     return 0

@@ -74,7 +74,7 @@ def run(args: argparse.Namespace) -> int:
         draw_story(args.picture, Story.of_replay(result))
     written = [str(path) for path in (args.memory, args.report, args.picture) if path]
     print(_as_json(result) if args.json else _as_text(result, written))
-    return 1 if result.comparison.differences else 0
+    return 1 if result.comparison.failed else 0
 
 
 def _read(args: argparse.Namespace) -> "Recording":
@@ -104,16 +104,19 @@ def _read(args: argparse.Namespace) -> "Recording":
 def _save(path: Path, learned: "Memory", kept: "Memory | None") -> None:
     from minimax_nav.guidance.memory_file import save
 
-    # The file's own motion model may rest on many more flights than this recording has.
-    save(path, replace(learned, vehicle=learned.vehicle | kept.vehicle) if kept else learned)
+    if kept:
+        # The file stays its own vehicle's, whose motion may rest on many more flights than this.
+        owner = learned.vehicle_id if kept.vehicle_id is None else kept.vehicle_id
+        learned = replace(learned, vehicle=learned.vehicle | kept.vehicle, vehicle_id=owner)
+    save(path, learned)
 
 
 def _totals(result: "Replay") -> dict[str, int]:
-    spots = result.memory().spots
+    memory = result.memory()
     return {
         "poses": sum(len(flight.times) for flight in result.flights),
-        "spots": len(spots),
-        "spots_with_penalty": int((spots["worst"] > 0).sum()),
+        "spots": memory.pass_count,
+        "spots_with_penalty": memory.alarm_count,
     }
 
 
@@ -125,6 +128,7 @@ def _as_json(result: "Replay") -> str:
         "learned_motion": result.learned_motion,
         "commands_compared": result.comparison.compared,
         "commands_different": len(result.comparison.differences),
+        "earlier_release": result.comparison.earlier_release,
         "notes": result.notes,
         "flights": [{name: summary[name] for name in scores} for summary in summaries],
     }
@@ -144,7 +148,7 @@ def _as_text(result: "Replay", written: list[str]) -> str:
         ),
         *result.notes,
         str(result.comparison),
-        "It knows {spots:,} spots, {spots_with_penalty:,} with a penalty.".format(**totals),
+        "It knows {spots:,} passes, {spots_with_penalty:,} with an alarm.".format(**totals),
     ]
     if not result.learned_motion:
         lines.append("No motion is learned, as the vehicle was not flying the replay's commands.")

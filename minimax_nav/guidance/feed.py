@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from minimax_nav.errors import GoalError
 from minimax_nav.guidance.command import WAITING, Command, Hold, Status
-from minimax_nav.mission.sensor import Sensor
+from minimax_nav.guidance.monitor import out_of_range
 
 if TYPE_CHECKING:
     from minimax_nav.guidance.navigator import Navigator
@@ -16,12 +16,6 @@ if TYPE_CHECKING:
 MAX_QUEUED = 4096  # poses or readings: 20 s at 200 Hz
 DISTRUSTED = (Hold.BAD_POSE, Hold.POSITION_JUMP)  # nothing is learned from such a pose
 TOP_SPEED = 2.0  # of the mission's, wind included: a slower move is surely no jump
-
-
-def out_of_range(sensor: Sensor, value: float) -> str:
-    """Why a reading does not count, and the usual cure."""
-    cure = "; for another unit, set the mission's sensor.threshold" * (sensor.threshold is None)
-    return f"the reading is {value:g}; allowed: {sensor.allowed}{cure}"
 
 
 class Stepped(NamedTuple):

@@ -5,6 +5,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from minimax_nav.guidance.command import Command
+from minimax_nav.mapping.passes import Pass
 from minimax_nav.mission.limits import Limits
 from minimax_nav.mission.mission import Goal
 
@@ -13,10 +14,12 @@ class Sample(NamedTuple):
     clock: float  # seconds; never goes back
     x: float
     y: float
-    penalty: float | None
+    passes: list[Pass]  # those that ended with this sample
     # Seconds for which the vehicle has followed the learner's last command to get here.
     # 0 where it has not: a new flight, a hold, a pilot, a jump, or stamps that cannot be used.
     steered: float
+    engaged: bool
+    leap: float  # seconds by which the stamps have just leapt; `clock` follows if they go on
 
 
 class Plan(NamedTuple):
@@ -26,7 +29,7 @@ class Plan(NamedTuple):
 
 
 class Learner(Protocol):
-    """Built from the mission, the shared `Evidence`, and the `vehicle` part of a memory."""
+    """Built from the mission, the shared `Mapper`, and the `vehicle` part of a memory."""
 
     headway: float  # metres made good so far; the navigator reports it when this stops growing
 

@@ -1,17 +1,40 @@
-"""Checks on what comes in: stamps, positions, penalties, and whether the vehicle gets anywhere."""
+"""Checks on what comes in: stamps, positions, and whether the vehicle gets anywhere."""
 
 import math
 
 from minimax_nav.guidance.command import Hold
 from minimax_nav.mission.mission import Mission
-from minimax_nav.mission.sensor import MAX_PENALTY
+from minimax_nav.mission.sensor import Sensor
 
 Fault = tuple[Hold, str]
 
 
-def reading(penalty: float | None) -> float | None:
-    """The penalty, or None if it is not one that can be learned from."""
-    return float(penalty) if penalty is not None and 0 <= penalty <= MAX_PENALTY else None
+def out_of_range(sensor: Sensor, value: float) -> str:
+    """Why a reading does not count, and the usual cure."""
+    cure = "; for another unit, set the mission's sensor.threshold" * (sensor.threshold is None)
+    return f"the reading is {value:g}; allowed: {sensor.allowed}{cure}"
+
+
+class SensorCheck:
+    """Holds when no reading has counted for too long, and says what was wrong with them."""
+
+    def __init__(self, mission: Mission) -> None:
+        self._sensor, self._longest = mission.sensor, mission.max_penalty_age
+        self._unread, self._refused = 0.0, math.nan
+
+    def heard(self, given: float | None, checked: float | None, seconds: float) -> None:
+        if checked is not None:
+            self._unread, self._refused = 0.0, math.nan
+        else:
+            self._unread += seconds
+            self._refused = self._refused if given is None else given
+
+    def fault(self) -> Fault | None:
+        if self._unread <= self._longest:
+            return None
+        if math.isnan(self._refused):
+            return Hold.STALE_PENALTY, f"no reading for {self._unread:.1f} s"
+        return Hold.STALE_PENALTY, out_of_range(self._sensor, self._refused)
 
 
 class Clock:
@@ -60,12 +83,16 @@ class PoseCheck:
         self._suspect: complex | None = None
         self._unmoved = 0.0
 
+    def is_near(self, here: complex) -> bool:
+        """Whether it is a finite position, and not absurdly far from the area."""
+        offset = here - self._centre
+        return math.hypot(offset.real, offset.imag) <= self._furthest
+
     def check(self, here: complex, seconds: float, commanded: complex) -> Fault | None:
         """`commanded` is the velocity that the vehicle was told to fly for those `seconds`."""
         seconds = seconds or self._sample_time
         self._unmoved += seconds
-        offset = here - self._centre
-        if not math.hypot(offset.real, offset.imag) <= self._furthest:
+        if not self.is_near(here):
             return Hold.BAD_POSE, f"({here.real:g}, {here.imag:g}) is not a position near the area"
         self.joined = self.position is not None and seconds <= self._longest
         if here == self.position:  # a slow position source may be repeated at a faster rate

@@ -10,11 +10,12 @@ from minimax_nav.errors import GoalError, InputError
 from minimax_nav.guidance.command import WAITING, Command, Hold, Status
 from minimax_nav.guidance.flight import PARTS, FlightLearner
 from minimax_nav.guidance.learner import Learner, Plan, Sample
-from minimax_nav.guidance.monitor import Clock, Fault, PoseCheck, ProgressCheck, reading
-from minimax_nav.mapping.evidence import Evidence
+from minimax_nav.guidance.monitor import Clock, Fault, PoseCheck, ProgressCheck, SensorCheck
+from minimax_nav.mapping.mapper import Mapper
 from minimax_nav.mapping.memory import Memory
 from minimax_nav.mission.limits import Limits
 from minimax_nav.mission.mission import Goal, Mission
+from minimax_nav.tuning import DEFAULT, Tuning
 from minimax_nav.zones.keepout import KeepOut
 
 __all__ = ["PARTS", "Navigator", "Plan"]
@@ -30,18 +31,16 @@ class Navigator:
         *,
         epoch: float = 0.0,
         without: Iterable[str] = (),
+        tuning: Tuning = DEFAULT,
     ) -> None:
         """`epoch` is the Unix time now, by which a saved or shared detection is aged.
 
         `without` names `PARTS` of the flight learner to switch off.
         """
         self.mission, self.goal, self.engaged = mission, mission.goal, True
-        self._without = frozenset(without)
+        self._without, self._tuning = frozenset(without), tuning
         if not self._without <= set(PARTS):
             raise InputError(f"without is {sorted(self._without)}; allowed: {', '.join(PARTS)}")
-        if memory is not None:
-            stamps = np.maximum(memory.spots["sensed_at"], memory.spots["clear_at"])
-            epoch = max(epoch, float(stamps.max(initial=0.0)))
         self._clock = Clock(mission, epoch)
         self._poses, self._progress = PoseCheck(mission), ProgressCheck(mission)
         self._limits = self._own_limits = Limits(mission.keep_out)
@@ -53,49 +52,53 @@ class Navigator:
     def start_flight(self) -> None:
         """Begin a flight, from anywhere, keeping what was learned."""
         self._poses.restart()
-        self._last, self._unread = WAITING, 0.0
+        self._last, self._sensor = WAITING, SensorCheck(self.mission)
+        self._mapper.start_flight()
         self._set_off(wait=True)
 
     def step(self, time: float, x: float, y: float, penalty: float | None) -> Command:
-        """The command for a vehicle at (x, y). Penalty: 0 clear, 1 detected, None no reading."""
-        x, y, penalty = float(x), float(y), reading(penalty)
-        last, clock, poses, evidence = self._last, self._clock, self._poses, self._evidence
+        """The command for a vehicle at (x, y). `penalty` is the sensor's raw reading, or None."""
+        x, y, reading = float(x), float(y), self.mission.sensor.checked(penalty)
+        last, clock, poses, mapper = self._last, self._clock, self._poses, self._mapper
         steering = last.speed > 0 and self.engaged
-        repeated, self._answered = self._answered == (time, x, y, penalty), (time, x, y, penalty)
-        if repeated and steering and not evidence.changed:
+        repeated, self._answered = self._answered == (time, x, y, reading), (time, x, y, reading)
+        if repeated and steering:
             return last
 
         before, here = poses.position, complex(x, y)
         seconds = clock.tick(float(time))
         elapsed = seconds or (0.0 if before is None else clock.gap)
-        self._unread = self._unread + elapsed if penalty is None else 0.0
+        self._sensor.heard(penalty, reading, elapsed)
         if fault := poses.check(here, elapsed, cmath.rect(last.speed, last.heading)):
             return self._refuse(fault)
 
         # What this flight has met is kept until it ends, or a trap could hold it for ever.
-        evidence.forget(
+        mapper.forget(
             clock.now, self._set_off_at if self.engaged and not self._arrived else math.inf
         )
-        if penalty is not None:
-            evidence.record(clock.now, x, y, penalty)
+        if reading is not None:
+            mapper.passes.read(x, y, reading)
+        passes = mapper.step(clock.now, elapsed or self.mission.sample_time, x, y, poses.joined)
 
-        sample = Sample(clock.now, x, y, penalty, seconds if steering and poses.joined else 0.0)
+        steered = seconds if steering and poses.joined else 0.0
+        sample = Sample(clock.now, x, y, passes, steered, self.engaged, clock.gap)
         if self._arrived or self._reached(before if poses.joined else None, here):
             self._last = self._arrive(sample, confirmed=poses.joined)
             return self._last
         command = self._learner.act(sample)
-        if self._progress.stalled(clock.now, sample.steered, self._learner.headway):
+        if self._progress.stalled(clock.now, steered, self._learner.headway):
             self._learner.stall()
         fault = self._reason_to_hold()
         self._last = command.held(*fault) if fault else command
         return self._last
 
     def sense(self, x: float, y: float, penalty: float | None) -> None:
-        """Learn a reading that belongs to an earlier position, which `step` accepted."""
-        penalty = reading(penalty)
-        if penalty is not None and math.isfinite(x + y):
-            self._unread = 0.0
-            self._evidence.record(self._clock.now, x, y, penalty)
+        """Take one more reading, for a position that `step` accepts. The next step learns it."""
+        reading = self.mission.sensor.checked(penalty)
+        if reading is not None and self._poses.is_near(complex(x, y)):
+            self._sensor.heard(penalty, reading, 0.0)
+            self._mapper.passes.read(float(x), float(y), reading)
+            self._answered = ()
 
     def set_goal(self, x: float, y: float, radius: float | None = None) -> None:
         """Begin a flight from here to a new goal. On `GoalError` the old goal stands."""
@@ -152,8 +155,8 @@ class Navigator:
         return self._learner.policy()
 
     def sensed(self) -> np.ndarray:
-        """The worst penalty sensed in each cell, and not forgotten."""
-        return self._evidence.on_exemplars(self._evidence.active)
+        """The worst penalty sensed in each cell, unless superseded or forgotten."""
+        return self._mapper.sensed()
 
     def presumed(self) -> np.ndarray:
         """How strongly each cell is presumed covered, from 0 to 1."""
@@ -162,15 +165,16 @@ class Navigator:
     @property
     def revision(self) -> int:
         """Grows whenever the zones of `memory()` would differ."""
-        return self._revisions + self._evidence.revision
+        return self._revisions + self._mapper.evidence.revision
 
     def memory(self) -> Memory:
         """A snapshot of all that has been learned."""
-        return self._evidence.memory(self._kept | self._learner.vehicle())
+        return self._mapper.evidence.memory(self._kept | self._learner.vehicle())
 
     def absorb(self, memory: Memory) -> None:
         """Add the zones that another vehicle sensed. Its motion is its own."""
-        self._evidence.absorb(memory, self._clock.now)
+        self._mapper.absorb(memory, self._clock.now)
+        self._answered = ()
 
     def reset(self) -> None:
         """Forget all that was learned, and begin a flight."""
@@ -178,10 +182,8 @@ class Navigator:
         self._begin(None)
 
     def _begin(self, memory: Memory | None) -> None:
-        self._evidence = Evidence(self.mission)
+        self._mapper = Mapper(self.mission, memory, self._clock.now, self._tuning, self._without)
         self._kept = dict(memory.vehicle) if memory else {}  # with what another learner saved
-        if memory:
-            self.absorb(memory)
         learner = self._make_learner()
         learner.set_task(self.goal, self._limits)
         self._learner = learner  # only now, since another thread may be drawing from it
@@ -191,15 +193,15 @@ class Navigator:
         if self.mission.learner == "paper":
             from minimax_nav.guidance.paper import PaperLearner
 
-            return PaperLearner(self.mission, self._evidence, self._kept)
-        return FlightLearner(self.mission, self._evidence, self._kept, self._without)
+            return PaperLearner(self.mission, self._mapper, self._kept)
+        return FlightLearner(self.mission, self._mapper, self._kept, self._tuning, self._without)
 
     def _set_off(self, wait: bool) -> None:
         self._arrived = self._arrival_confirmed = False
         self._answered = ()
         self._progress.restart()
         self._set_off_at = self._clock.now
-        self._evidence.forget(self._clock.now, math.inf)
+        self._mapper.forget(self._clock.now, math.inf)
         self._learner.start_flight(wait)
 
     def _check_goal(self, goal: Goal) -> None:
@@ -223,6 +225,7 @@ class Navigator:
         return abs(gap) <= radius
 
     def _arrive(self, sample: Sample, confirmed: bool) -> Command:
+        self._mapper.risk.refresh()
         if not self._arrived:
             self._setback = self._learner.arrive(sample)
         self._arrived = True
@@ -241,6 +244,4 @@ class Navigator:
         if not self.engaged:
             self._progress.restart()
             return Hold.NOT_ENGAGED, ""
-        if self._unread > self.mission.max_penalty_age:
-            return Hold.STALE_PENALTY, f"no reading for {self._unread:.1f} s"
-        return self._progress.fault(self._clock.now)
+        return self._sensor.fault() or self._progress.fault(self._clock.now)

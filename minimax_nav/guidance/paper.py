@@ -15,7 +15,7 @@ from minimax_nav.guidance import recipe
 from minimax_nav.guidance.command import Command, Hold, Status
 from minimax_nav.guidance.compass import Compass
 from minimax_nav.guidance.learner import Plan, Sample
-from minimax_nav.mapping.evidence import Evidence
+from minimax_nav.mapping.mapper import Mapper
 from minimax_nav.mission.limits import Limits
 from minimax_nav.mission.mission import Goal, Mission
 from minimax_nav.zones.grid import COMPASS
@@ -38,7 +38,7 @@ def saved_tables(
     mission: Mission, goal: Goal, learner: ActorCritic, progress: tuple[int, ...]
 ) -> dict[str, np.ndarray]:
     """The `Memory.vehicle` from which a `PaperLearner` carries on."""
-    task = goal.x, goal.y, goal.radius, *mission.grid, mission.speed, mission.sample_time
+    task = goal.x, goal.y, goal.radius, *mission.exemplars.shape, mission.speed, mission.sample_time
     return {
         "paper_task": np.array(task, float),
         "paper_progress": np.array(progress, float),
@@ -53,15 +53,13 @@ class PaperLearner:
     _critic: ActorCritic
     _progress: list[int]
 
-    def __init__(
-        self, mission: Mission, evidence: Evidence, vehicle: dict[str, np.ndarray]
-    ) -> None:
-        if math.prod(mission.grid) > MAX_CELLS:
+    def __init__(self, mission: Mission, mapper: Mapper, vehicle: dict[str, np.ndarray]) -> None:
+        if math.prod(mission.exemplars.shape) > MAX_CELLS:
             raise MissionError(
-                f"grid is {list(mission.grid)}; allowed with the paper's learner: "
+                f"grid is {list(mission.exemplars.shape)}; allowed with the paper's learner: "
                 f"{MAX_CELLS:,} cells or fewer"
             )
-        self._mission, self._evidence, self._saved = mission, evidence, vehicle
+        self._mission, self._mapper, self._saved = mission, mapper, vehicle
         self._grid, self._stride = mission.exemplars, mission.speed * mission.sample_time
         self._goal: Goal | None = None
         self._move: _Move | None = None
@@ -87,8 +85,7 @@ class PaperLearner:
             self._progress = [0, policies + improved, int(not improved)]
 
     def act(self, sample: Sample) -> Command:
-        _, x, y, _, steered = sample
-        self._evidence.changed.clear()
+        x, y, steered = sample.x, sample.y, sample.steered
         self._seconds += steered
         move = self._move if steered else None
         # Poses may come faster than samples. Half of this pose's interval allows for their jitter.
@@ -169,8 +166,7 @@ class PaperLearner:
         compass, state = self._compass, recipe.state_at(self._grid, x, y)
         if compass.policy_steers(x, y):
             self._critic.exploration = 0.0 if self._progress[FINAL] else recipe.EXPLORATION
-            action, evidence = self._critic.act(state), self._evidence
-            sensed = evidence.active.item(evidence.lattice.cell(x, y))
+            action, sensed = self._critic.act(state), self._mapper.sensed_at(x, y)
             penalty = max(sensed, compass.limits.cost.item(state))
             cost = self._costs.item(state) + recipe.HIGH_COST * penalty
             if compass.is_clear(x, y, action):

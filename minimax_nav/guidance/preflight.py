@@ -32,8 +32,8 @@ class Preflight:
         for grid in self._finer_grids():
             if self._try(*grid):
                 raise GoalError(
-                    f"grid {list(self.mission.grid)} is too coarse for the gap between known "
-                    f"zones from {start} to {goal}; grid: {list(grid)} would do"
+                    f"grid {list(self.mission.exemplars.shape)} is too coarse for the gap between "
+                    f"known zones from {start} to {goal}; grid: {list(grid)} would do"
                 )
         raise GoalError(
             f"{goal} is walled in: known zones, with a margin of {self.mission.margin:g} m, "
@@ -70,12 +70,14 @@ class Preflight:
         mission = self.mission
         if not mission.zones:
             return []
-        sizes = [np.multiply(mission.grid, factor) for factor in REFINEMENTS]
+        sizes = [np.multiply(mission.exemplars.shape, factor) for factor in REFINEMENTS]
         # A gap one pixel wide is open with a cell per pixel, and closed on most finer grids.
         sizes += [np.divide(mission.area.size, m.resolution) for m in mission.zones.masks.values()]
         rounded = np.clip(np.rint(sizes), 2, MAX_CELLS_A_SIDE).astype(int)
         finer = {
-            (nx, ny) for nx, ny in rounded.tolist() if nx > mission.grid[0] or ny > mission.grid[1]
+            (nx, ny)
+            for nx, ny in rounded.tolist()
+            if nx > mission.exemplars.shape[0] or ny > mission.exemplars.shape[1]
         }
         return sorted(finer, key=lambda grid: (grid[0] * grid[1], grid))
 

@@ -1,105 +1,137 @@
-"""The readings that a vehicle has taken, on a lattice of spots that belongs to the area.
+"""The passes that this vehicle has made or been told of."""
 
-The lattice follows the size of a zone, not the exemplar grid, so a coarse grid still knows which
-side of a cell read clear, and a memory outlives a change of grid.
-"""
-
+import hashlib
 import math
+import struct
+from array import array
 
 import numpy as np
 
-from minimax_nav.mapping.memory import READINGS, SPOT, Memory
+from minimax_nav.mapping import placing
+from minimax_nav.mapping.cells import CELLS_A_RADIUS
+from minimax_nav.mapping.memory import Memory, in_order, join_into
+from minimax_nav.mapping.passes import PASS, Pass
+from minimax_nav.mapping.share import ROW, UNATTRIBUTED, Header, Share
 from minimax_nav.mission.mission import Mission
 
-SPOTS_A_RADIUS = 8
-MAX_CLEARS = 12  # more passes than this add nothing
+_BATCH = 512 * len(ROW.descr)  # numbers that wait before they are sorted into our share
+# Ids are even. Vehicles that began from copies of one file have the same id, and the odd one
+# after it takes a twin's passes when its clock is ahead, so that they count as a peer's.
+_TWIN = 1
 
 
 class Evidence:
-    def __init__(self, mission: Mission) -> None:
-        self._mission = mission
-        radius = min(mission.zone_radius, max(mission.area.size) / 2)
-        self.spot_size = radius / SPOTS_A_RADIUS
-        nx, ny = (max(round(side / self.spot_size), 2) for side in mission.area.size)
-        self.lattice = mission.area.grid(nx, ny)
-        self.worst = np.zeros((nx, ny))
-        self.sensed_at = np.zeros((nx, ny))
-        self.clear_at = np.zeros((nx, ny))
-        self.clears = np.zeros((nx, ny), np.uint8)
-        self.active = np.zeros((nx, ny), np.float32)  # `worst`, less what has been forgotten
-        self.changed: list[tuple[int, int]] = []  # spots where `active` did; a learner empties it
-        self.detection: tuple[float, float] | None = None  # where our own latest change was
-        self.forgets = mission.forget_after is not None
+    """`revision` grows whenever the passes of `memory` would differ."""
+
+    def __init__(self, mission: Mission, memory: Memory | None, clock: float) -> None:
+        memory = memory or Memory()
+        memory.check_place(mission)
         self.revision = 0
-        self._lifetime = mission.forget_after or math.inf
-        self._next_expiry = self._spared_from = math.inf
-        self._last_clear = (-1, -1)
+        self._mission, self._id = mission, memory.vehicle_id
+        self._shares = {share.header: share for share in memory.shares}
+        self._waiting = array("d")
+        self._epoch = self._now = clock
+        self._serial, self._last_stamp = 0.0, -math.inf
+        for share in memory.shares:
+            self._follow(share)
+        # The stamp that the epoch stands for, while our clock is behind our own earlier passes.
+        self._resumed = self._last_stamp if self._last_stamp > clock else None
 
-    def record(self, clock: float, x: float, y: float, penalty: float) -> None:
-        if not self.lattice.contains(x, y):
-            return
-        spot = self.lattice.cell(x, y)
-        if penalty > 0:
-            self.sensed_at[spot] = clock
-            self._next_expiry = min(self._next_expiry, clock + self._lifetime)
-            self.revision += 1
-            if np.float32(penalty) > self.active[spot]:
-                self.worst[spot] = self.active[spot] = penalty
-                self.changed.append(spot)
-                self.detection = x, y
-        elif spot != self._last_clear:  # a pass counts once, however fast the readings come
-            self._last_clear = spot
-            self.clear_at[spot] = clock
-            self.clears[spot] = min(self.clears.item(spot) + 1, MAX_CLEARS)
-            self.revision += 1
+    def add(self, made: Pass) -> None:
+        """Keep a pass of our own."""
+        x, y, time, level, alarms, penalty = made
+        if self._id is None:
+            self._id = self._new_id(made)
+        if time > self._last_stamp:
+            self._resumed = None
+        self._now = max(self._now, time)
+        self._last_stamp = max(self._last_stamp, self._stamp(time))
+        self._serial += 1
+        self._waiting.extend((x, y, self._last_stamp, level, alarms, penalty, self._serial))
+        self.revision += 1
+        if len(self._waiting) >= _BATCH:
+            self._sort_in()
 
-    def forget(self, clock: float, spared_from: float) -> None:
-        """Let old detections lapse, but not those sensed after `spared_from`."""
-        if self.forgets and (clock >= self._next_expiry or spared_from != self._spared_from):
-            self._spared_from = spared_from
-            self._activate(clock)
+    def absorb(self, memory: Memory, clock: float) -> np.ndarray:
+        """Keep another's passes. Returns those that are new, as `passes` would give them."""
+        memory.check_place(self._mission)
+        self._now = max(self._now, clock)
+        self._sort_in()
+        news: dict[Header, np.ndarray] = {}
+        for share in map(self._attributed, memory.shares):
+            gained = join_into(self._shares, share)
+            if len(gained):
+                self._follow(share)
+                self.revision += 1
+                earlier = news.get(share.header, gained[:0])
+                news[share.header] = np.concatenate([earlier, self._once(share.header, gained)])
+        return self._read(news) if news else np.empty(0, PASS)
 
-    def absorb(self, memory: Memory, clock: float) -> None:
-        memory.check_place(self._mission.area, self._mission.origin)
-        spots, news = memory.spots, False
-        where = self.lattice.cells(spots["x"], spots["y"])
-        for name in READINGS:
-            ours = getattr(self, name)
-            newer = spots[name] > ours[where]
-            np.maximum.at(ours, (where[0][newer], where[1][newer]), spots[name][newer])
-            news |= bool(newer.any())
-        if news:
-            self.revision += 1
-            self._activate(clock)
+    def passes(self) -> np.ndarray:
+        """All of them as `PASS`, in the mission's frame and on our clock, oldest first.
+
+        Those of a peer whose clock is far ahead go before the rest, so that they supersede none.
+        """
+        self._sort_in()
+        return self._read(
+            {
+                header: self._once(header, share.rows) if header.vehicle_id & _TWIN else share.rows
+                for header, share in self._shares.items()
+            }
+        )
 
     def memory(self, vehicle: dict[str, np.ndarray]) -> Memory:
-        where = np.nonzero((self.worst > 0) | (self.clears > 0))
-        spots = np.empty(len(where[0]), SPOT)
-        xs, ys = self.lattice.axes()
-        spots["x"], spots["y"] = xs[where[0]], ys[where[1]]
-        for name in READINGS:
-            spots[name] = getattr(self, name)[where]
-        return Memory(self._mission.area, self._mission.origin, spots, vehicle)
+        """A snapshot, which nothing learned later changes."""
+        self._sort_in()
+        arrays = {name: np.array(values) for name, values in vehicle.items()}
+        return Memory(in_order(self._shares.values()), arrays, self._id)
 
-    def on_exemplars(self, values: np.ndarray) -> np.ndarray:
-        """For each exemplar cell, the largest of the `values` at the spots that it holds."""
-        for axis, cells in enumerate(self._mission.grid):
-            values = np.maximum.reduceat(values, first_spots(cells, values.shape[axis])[:-1], axis)
-        return values
+    def _stamp(self, time: float) -> float:
+        return time if self._resumed is None else self._resumed + (time - self._epoch)
 
-    def _activate(self, clock: float) -> None:
-        spared = self.sensed_at > self._spared_from
-        expiry = np.where(spared, math.inf, self.sensed_at + self._lifetime)
-        active = np.where(expiry > clock, self.worst, 0).astype(np.float32)
-        ix, iy = np.nonzero(active != self.active)
-        self.changed += zip(ix.tolist(), iy.tolist(), strict=True)
-        self.active = active
-        self._next_expiry = float(expiry[active > 0].min(initial=math.inf))
+    def _new_id(self, first: Pass) -> int:
+        """With no random number and no clock, so that a replay derives the same one."""
+        taken = {UNATTRIBUTED, *(header.vehicle_id & ~_TWIN for header in self._shares)}
+        digest = struct.pack("<7d", self._epoch, *first)
+        while True:
+            digest = hashlib.sha256(digest).digest()
+            # 48 bits, so that any reader of JSON keeps it exact.
+            if (vehicle_id := int.from_bytes(digest[:6], "little") & ~_TWIN) not in taken:
+                return vehicle_id
+
+    def _follow(self, share: Share) -> None:
+        """See that our next pass comes after every one under our id."""
+        if share.header.vehicle_id == self._id:
+            self._serial = max(self._serial, float(share.rows["serial"].max()))
+            self._last_stamp = max(self._last_stamp, share.latest)
+
+    def _sort_in(self) -> None:
+        if self._waiting and self._id is not None:
+            mission, sensor = self._mission, self._mission.sensor
+            cell = mission.zone_radius / CELLS_A_RADIUS
+            header = Header(self._id, mission.origin, cell, sensor.threshold, sensor.danger)
+            join_into(self._shares, Share.of(header, np.frombuffer(self._waiting).view(ROW)))
+            self._waiting = array("d")
+
+    def _attributed(self, share: Share) -> Share:
+        """The share, or its news as a twin's if it has our id and a stamp that we never gave."""
+        reached = max(self._last_stamp, self._stamp(self._now))
+        if share.header.vehicle_id != self._id or share.latest <= reached:
+            return share
+        twin = _counterpart(share.header)
+        return Share(twin, self._once(twin, share.rows))
+
+    def _once(self, header: Header, rows: np.ndarray) -> np.ndarray:
+        """The rows that are not also held under the other id of a pair of twins."""
+        other = self._shares.get(_counterpart(header))
+        return other.lacking(rows) if other else rows
+
+    def _read(self, parts: dict[Header, np.ndarray]) -> np.ndarray:
+        latest: dict[int, float] = {}
+        for header, share in self._shares.items():
+            latest[header.vehicle_id] = max(latest.get(header.vehicle_id, -math.inf), share.latest)
+        return placing.read(parts, self._mission, self._now, self._id, latest)
 
 
-def first_spots(cells: int, spots: int) -> np.ndarray:
-    """Along one axis, cell i holds the spots from item i up to item i + 1, and at least one."""
-    edges = np.arange(cells + 1) * (spots / cells)
-    if cells > spots:
-        return np.minimum((edges + 0.5 * spots / cells).astype(np.int64), spots - 1)
-    return np.rint(edges).astype(np.int64)
+def _counterpart(header: Header) -> Header:
+    return header._replace(vehicle_id=header.vehicle_id ^ _TWIN)

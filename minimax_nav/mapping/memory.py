@@ -1,58 +1,86 @@
 """What has been learned, as a value that can be saved, sent and merged."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from importlib.util import find_spec
 
 import numpy as np
 
 from minimax_nav.errors import InputError
-from minimax_nav.mission.mission import Area, Origin
-
-# One row for each spot where a reading was taken. Every field after x and y merges by maximum,
-# so the order, repeats and grouping of merges make no difference.
-SPOT = np.dtype(
-    [
-        ("x", "<f8"),
-        ("y", "<f8"),
-        ("worst", "<f8"),  # the worst penalty sensed there, 0 to MAX_PENALTY
-        ("sensed_at", "<f8"),  # when a penalty was last sensed there; 0 if `worst` is
-        ("clear_at", "<f8"),  # when it last read clear; 0 if `clears` is
-        ("clears", "<u1"),  # on how many passes it read clear
-    ]
-)
-
-
-READINGS = ("worst", "sensed_at", "clear_at", "clears")
+from minimax_nav.mapping.share import Header, Share
+from minimax_nav.mission.mission import Mission
 
 
 class MemoryMismatch(InputError):
-    """A memory belongs to another area."""
+    """A memory's passes cannot be placed on the ground in question."""
 
 
 @dataclass(frozen=True, eq=False)
 class Memory:
-    area: Area
-    origin: Origin | None
-    spots: np.ndarray  # of SPOT, sorted by x and then y
+    shares: tuple[Share, ...] = ()  # none empty, in the order of `in_order`
     # One vehicle's own learning, such as its motion model, as named arrays of finite float64.
     # A learner checks the shapes of those it knows, and ignores the rest.
     vehicle: dict[str, np.ndarray] = field(default_factory=dict)
+    vehicle_id: int | None = None  # of that vehicle's shares; None before its first pass
 
-    def check_place(self, area: Area, origin: Origin | None) -> None:
-        """Raise `MemoryMismatch` unless this memory is of that piece of ground."""
-        if not np.allclose(self.area.x + self.area.y, area.x + area.y, rtol=0, atol=1e-6):
-            raise MemoryMismatch(f"the memory is of the area {self.area}, not of {area}")
-        if self.origin != origin:
-            raise MemoryMismatch(f"the memory's origin is {self.origin}, not {origin}")
+    @property
+    def pass_count(self) -> int:
+        return sum(len(share.rows) for share in self.shares)
+
+    @property
+    def alarm_count(self) -> int:
+        """How many of the passes had an alarm."""
+        return sum(int(np.count_nonzero(share.rows["alarms"])) for share in self.shares)
+
+    def check_place(self, place: "Mission | Memory") -> None:
+        """Raise `MemoryMismatch` unless the passes can be put in a mission's or memory's frame."""
+        ours = {share.header.origin for share in self.shares}
+        if isinstance(place, Memory):
+            other, theirs = "the other memory", {share.header.origin for share in place.shares}
+        else:
+            other, theirs = "the mission", {place.origin}
+        if None in ours and any(theirs):
+            raise MemoryMismatch(
+                f"the memory has no origin and {other} has one, so their metres cannot be matched"
+            )
+        if None in theirs and (origin := next(filter(None, ours), None)):
+            raise MemoryMismatch(
+                f"the memory has an origin, {{lat: {origin.lat}, lon: {origin.lon}}}, and {other} "
+                "has none, so their metres cannot be matched"
+            )
+        if isinstance(place, Mission) and ours - theirs and not find_spec("pyproj"):
+            raise MemoryMismatch(
+                "the memory has another origin, and moving it needs pyproj: "
+                "from the checkout, pip install '.[zones]'"
+            )
 
     def merged(self, *others: "Memory") -> "Memory":
-        """The zones that any of the memories sensed, with this one's vehicle."""
+        """The passes of all the memories, with this one's vehicle."""
+        whole = self
         for other in others:
-            other.check_place(self.area, self.origin)
-        rows = np.concatenate([memory.spots for memory in (self, *others)])
-        rows = rows[np.lexsort((rows["y"], rows["x"]))]
-        first = np.ones(len(rows), bool)
-        first[1:] = (np.diff(rows["x"]) != 0) | (np.diff(rows["y"]) != 0)
-        spots = rows[first]
-        for name in READINGS:
-            spots[name] = np.maximum.reduceat(rows[name], np.flatnonzero(first))
-        return Memory(self.area, self.origin, spots, self.vehicle)
+            other.check_place(whole)
+            shares = {share.header: share for share in whole.shares}
+            for share in other.shares:
+                join_into(shares, share)
+            whole = replace(self, shares=in_order(shares.values()))
+        return whole
+
+    def since(self, earlier: "Memory") -> "Memory":
+        """Only the passes that would add to an earlier memory, with no vehicle."""
+        held = {share.header: share for share in earlier.shares}
+        news = (Share(share.header, join_into(held, share)) for share in self.shares)
+        return Memory(tuple(share for share in news if len(share.rows)))
+
+
+def join_into(shares: dict[Header, Share], share: Share) -> np.ndarray:
+    """Add a share's rows to those under its header. Returns the rows gained."""
+    if held := shares.get(share.header):
+        shares[share.header], gained = held.joined(share)
+        return gained
+    if len(share.rows):
+        shares[share.header] = share
+    return share.rows
+
+
+def in_order(shares: Iterable[Share]) -> tuple[Share, ...]:
+    return tuple(sorted(shares, key=lambda share: share.header.sort_key()))

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from minimax_nav.zones.known import KnownZones
 
 MAX_CELLS_A_SIDE = 2000
+PAPER_GRID = 20
+MOST_CHOSEN_CELLS = 140_000  # the critic settles this many in one step
 SMALLEST_ZONE = 1 / 100  # of the area's longer side; it bounds the size of the memory
 
 
@@ -76,8 +78,11 @@ class Mission:
     )
     goal: Goal = setting("Where to fly, as {x, y, radius}")
     speed: float = setting("The speed to command", unit="m/s", low=1e-6, high=1e4)
-    grid: tuple[int, int] = setting(
-        "Exemplars along x and along y", (20, 20), low=2, high=MAX_CELLS_A_SIDE
+    grid: tuple[int, int] | None = setting(
+        "Exemplars along x and along y; by default chosen to suit the zones and the speed",
+        None,
+        low=2,
+        high=MAX_CELLS_A_SIDE,
     )
     sample_time: float = setting(
         "The longest usual time between two poses", 1.0, unit="s", low=1e-3, high=3600
@@ -198,7 +203,24 @@ class Mission:
 
     @cached_property
     def exemplars(self) -> Grid:
-        return self.area.grid(*self.grid)
+        return self.area.grid(*self.grid or self._chosen_grid())
+
+    def _chosen_grid(self) -> tuple[int, int]:
+        """Square cells, fine enough for the shapes of unknown zones.
+
+        Among known zones they shrink to the distance that a gust throws the vehicle before it is
+        answered, which is taken as half of a second's flight, since no narrower gap can be flown.
+        """
+        if self.learner == "paper":
+            return PAPER_GRID, PAPER_GRID
+        (width, height), cell = self.area.size, self.zone_radius / 4
+        if self.known_zones:
+            cell = min(cell / 4, self.speed * max(self.sample_time, 1.0) / 2)
+        cell = max(cell, math.sqrt(width * height / MOST_CHOSEN_CELLS))
+        nx, ny = (
+            min(max(round(side / cell), PAPER_GRID), MAX_CELLS_A_SIDE) for side in (width, height)
+        )
+        return nx, ny
 
     @cached_property
     def zones(self) -> "KnownZones | None":

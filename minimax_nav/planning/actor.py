@@ -13,6 +13,7 @@ from minimax_nav.planning.guard import Scene, shortfall
 from minimax_nav.planning.lines import GOAL_RADIUS, GOAL_X, GOAL_Y
 from minimax_nav.planning.planner import Planner
 from minimax_nav.planning.pursuit import leg_reached, locate, pursue
+from minimax_nav.tuning import Tuning
 from minimax_nav.vehicle.motion import (
     AIM_X,
     AIM_Y,
@@ -59,7 +60,7 @@ def _turn_away(scene: Scene, leg: int, x: float, y: float, wanted: float, short:
         behind = east * vehicle[VX] + north * vehicle[VY] < -0.55
         if behind and vehicle[TURNS] and vehicle[RATE] * interval < 2:
             continue  # it could turn either way to get there
-        short = shortfall(scene, leg, x, y, 0.0, 1.0, trial, 0.0) + _reversal(scene, trial)
+        short = shortfall(scene, leg, x, y, 0.0, 1.0, trial) + _reversal(scene, trial)
         if short < least:
             best, least = math.atan2(north, east), short
         if least <= 0:
@@ -69,7 +70,7 @@ def _turn_away(scene: Scene, leg: int, x: float, y: float, wanted: float, short:
 
 @kernel(
     "Tuple((f8, f8, b1, i8, f8, f8))(f8[:, ::1], i8, f8, f8, f8[::1], f8[::1], i2[:, :, ::1],"
-    " f8[::1], f8[::1], f8, f8, f8, f8, f8, f8, b1)",
+    " f8[::1], f8[::1], f8, f8, f8, f8, f8, b1)",
     _nrt=False,
 )
 def _steer(
@@ -87,7 +88,6 @@ def _steer(
     lead: float,
     least_look: float,
     scatter: float,
-    aside: float,
     guarded: bool,
 ) -> tuple[float, float, bool, int, float, float]:
     wind_x, wind_y = vehicle[WIND_X], vehicle[WIND_Y]
@@ -96,10 +96,7 @@ def _steer(
     room = min(room, zone_room(nearest, frame[0], frame[1], x, y))
     goal_x, goal_y, radius = terms[GOAL_X] - x, terms[GOAL_Y] - y, terms[GOAL_RADIUS]
     look = max(fastest * max(interval, lead), least_look)
-    spare = min((room - scatter) / 3, (math.hypot(goal_x, goal_y) - 2 * look) / 8)
-    aside = math.copysign(max(min(abs(aside), spare), 0.0), aside)
-    far = max(look, 3 * abs(aside))
-    leg = leg_reached(route, leg, x, y, far, room)
+    leg = leg_reached(route, leg, x, y, look, room)
     _, along, left = locate(route, leg, x, y)
 
     reach = fastest * (1 / vehicle[RATE] + vehicle[LAG])
@@ -107,21 +104,17 @@ def _steer(
     going_round = inbound and _must_go_round(goal_x, goal_y, vehicle, reach - radius / 2)
     free = not guarded or room > 4 * reach + 2 * fastest * interval + scatter + frame[0] + frame[1]
     scene = (route, vehicle, ghost, nearest, frame, terms, speed, interval, scatter)
-    offset = aside != 0 and not going_round
-    if offset and (free or shortfall(scene, leg, x, y, far, 1.0, math.nan, aside) <= 0):
-        east, north = pursue(route, leg, x, y, far, aside, wind_x, wind_y)
-        return math.atan2(north, east), 1.0, False, leg, along, left - aside
-    east, north = pursue(route, leg, x, y, look, 0.0, wind_x, wind_y)
+    east, north = pursue(route, leg, x, y, look, wind_x, wind_y)
     wanted = math.atan2(vehicle[VY], vehicle[VX]) if going_round else math.atan2(north, east)
     if free:
         return wanted, 1.0, False, leg, along, left
 
-    least = shortfall(scene, leg, x, y, look, 1.0, wanted if going_round else math.nan, 0.0)
+    least = shortfall(scene, leg, x, y, look, 1.0, wanted if going_round else math.nan)
     for share in _THROTTLES:
         if least > 0 and not vehicle[TURNS] and share * speed > 1.5 * (fastest - speed):
             near = max(share * look, least_look)
-            if shortfall(scene, leg, x, y, near, share, math.nan, 0.0) <= 0:
-                east, north = pursue(route, leg, x, y, near, 0.0, wind_x / share, wind_y / share)
+            if shortfall(scene, leg, x, y, near, share, math.nan) <= 0:
+                east, north = pursue(route, leg, x, y, near, wind_x / share, wind_y / share)
                 return math.atan2(north, east), share, False, leg, along, left
     heading = _turn_away(scene, leg, x, y, wanted, least) if least > 0 else wanted
     return heading, 1.0, math.cos(heading - wanted) < 0.5, leg, along, left
@@ -137,11 +130,11 @@ class Steering(NamedTuple):
 
 
 class Actor:
-    def __init__(self, mission: Mission, scale: float, motion: Motion, guarded: bool) -> None:
+    def __init__(self, mission: Mission, tuning: Tuning, motion: Motion, guarded: bool) -> None:
         grid = mission.exemplars
         self.stride = mission.speed * mission.sample_time
-        self.least_look = 0.5 * min(scale, grid.dx, grid.dy)
-        self.aside = 0.0  # metres to keep to the left of the route
+        self.least_look = min(tuning.least_look * mission.zone_radius, grid.dx / 2, grid.dy / 2)
+        self.leeway = mission.zone_radius / 2  # further than this from a route, it is not on it
         self._sample_time, self._motion, self._guarded = mission.sample_time, motion, guarded
         self._ghost = motion.vehicle.copy()
 
@@ -163,7 +156,6 @@ class Actor:
                 motion.lead,
                 self.least_look,
                 motion.scatter,
-                self.aside,
                 self._guarded,
             )
         )

@@ -1,105 +1,145 @@
 """The critic: the worst-case cost to reach the goal from every exemplar.
 
-An action is a leg to one of the eight neighbouring exemplars. The leg's next-state set is the
-cells in which the vehicle may find itself on the way, and the worst of them prices the leg:
-
-    gamma(s, a) = seconds[a] * max(cost[y] for y in next_states(s, a)) + J(s + a)
+    gamma(s, a) = max over y in next_states(s, a) of [ cost(s, a, y) + J(y) ]
     J(s) = min over a of gamma(s, a)
+
+A free leg runs in one of eight directions to a front that it must cross, and the adversary chooses
+where on that front it ends. Where that set does not fit, in a narrow gap or at a small goal, the
+actor can take a held leg to the next exemplar, and pay for flying back from the worst stray.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
-from minimax_nav.mapping.danger import PENALTY_WEIGHT, Window
-from minimax_nav.mapping.evidence import first_spots
 from minimax_nav.mission.limits import Limits
 from minimax_nav.planning.pricing import MAX_COST, price_cells
-from minimax_nav.planning.sweep import CURRENT, WAITING, Tables, policy, rewind, sweep
-from minimax_nav.zones.grid import COMPASS, Grid
+from minimax_nav.planning.sweep import WAITING, Problem, Queue, policy, restart, sweep
+from minimax_nav.vehicle.motion import ground_speed
+from minimax_nav.zones.grid import COMPASS, Grid, Point, first_held
+
+UNLIMITED = 2**62
+LEG_OVER_STRAY = 3  # a free leg is this many times as long as its widest stray
+WIDEST = 5  # cells of stray that a free leg allows for; a held leg prices up to PAD
+PAD = WIDEST * (LEG_OVER_STRAY + 1)
+_SLOWER_WITH_SETS = 12  # the work of settling a cell, over that with one next state
 
 
 class Critic:
-    """Arrays carry a blocked border, wide enough for any drift, and are swept as flat ones."""
+    """Arrays carry a blocked border, wide enough for any leg, and are swept as flat ones."""
 
-    def __init__(self, grid: Grid, spots: tuple[int, int]) -> None:
+    def __init__(self, grid: Grid, evidence_cells: tuple[int, int]) -> None:
         self.grid = grid
-        self.pad = max(grid.shape) // 40 + 2
-        shape = (grid.nx + 2 * self.pad, grid.ny + 2 * self.pad)
-        self._inner = np.s_[self.pad : -self.pad, self.pad : -self.pad]
-        self._spots = first_spots(grid.nx, spots[0]), first_spots(grid.ny, spots[1])
-        self.values = np.full(shape, np.inf)  # in units of the quickest leg
+        shape = (grid.nx + 2 * PAD, grid.ny + 2 * PAD)
+        self._evidence_cells = evidence_cells
+        self._held = first_held(grid.nx, evidence_cells[0]), first_held(grid.ny, evidence_cells[1])
+        self._values = np.full(shape, np.inf)  # in units of the quickest leg
         self._cost = np.full(shape, np.inf, np.float32)
-        self._flat = self.values.ravel(), self._cost.ravel()
-        self._steps = np.array([i * shape[1] + j for i, j in COMPASS])
         self._goals = np.empty(0, np.int32)
-        self._batch = np.empty(1024, np.int32)
-        self._links = np.empty((self.values.size + 4096, 2), np.int32)  # mostly never touched
-        self._counters = np.zeros(4, np.int64)
-        self._heads = np.empty(0, np.int32)
-        self._stale_from = 0.0
-        self.set_legs(np.array([math.hypot(i * grid.dx, j * grid.dy) for i, j in COMPASS]))
+        links = np.empty((grid.nx * grid.ny + 8192, 2), np.int32)  # mostly never touched
+        counters, batch = np.zeros(4, np.int64), np.empty(2048, np.int32)
+        self._queue = Queue(np.empty(0, np.int32), links, counters, batch)
+        self.set_legs(1.0, (0.0, 0.0), np.zeros((2, 8)))
+
+    def copy(self) -> "Critic":
+        """With the same goal and legs, but no costs yet."""
+        other = Critic(self.grid, self._evidence_cells)
+        other._goals = self._goals
+        other.set_legs(*self._legs)
+        return other
 
     def set_goal(self, ix: np.ndarray, iy: np.ndarray) -> None:
-        self._goals = ((ix + self.pad) * self.values.shape[1] + iy + self.pad).astype(np.int32)
-        self._stale_from = 0.0
+        self._goals, self._begun = self._flat(ix + PAD, iy + PAD).astype(np.int32), False
 
-    def set_legs(self, seconds: np.ndarray, drift: np.ndarray | None = None) -> None:
-        """Each action's duration, and the cells (8, n, 2) round its end that it may stray into."""
-        self.unit = float(seconds.min())
-        lengths = seconds / self.unit
-        offsets = np.zeros((8, 0, 2), np.int64) if drift is None else drift
-        offsets = np.minimum(np.maximum(offsets, -self.pad), self.pad)
-        flat_drift = offsets[..., 0] * self.values.shape[1] + offsets[..., 1]
-        self.tables: Tables = (*self._flat, self._steps, lengths, flat_drift)
-        ring = 2 ** math.ceil(math.log2(MAX_COST * lengths.max() + 2))
-        if ring != len(self._heads):
-            self._heads = np.empty(ring, np.int32)
-        self._stale_from = 0.0
+    def set_legs(self, speed: float, wind: Point, strays: np.ndarray) -> None:
+        """`wind` is a share of `speed`; `strays` (2, 8) are metres to the left and to the right."""
+        size, self._legs = (self.grid.dx, self.grid.dy), (speed, wind, strays)
 
-    def set_costs(self, danger: np.ndarray, limits: Limits, margin: float, spots: Window) -> None:
-        """Reprice the cells over a window of the spots of `danger`."""
-        (nx, ny), (sx, sy) = self.grid.shape, danger.shape
-        lowest = price_cells(
-            self._cost,
-            self.values,
-            danger,
-            limits.room,
-            limits.cost,
-            *self._spots,
-            margin,
-            PENALTY_WEIGHT,
-            spots[0] * nx // sx,
-            -(-spots[1] * nx // sx),
-            spots[2] * ny // sy,
-            -(-spots[3] * ny // sy),
+        def seconds(i: int, j: int) -> float:
+            length = math.hypot(east := i * size[0], north := j * size[1])
+            return length / speed / ground_speed(east / length, north / length, *wind)
+
+        held = np.array([seconds(*step) for step in COMPASS])
+        self.unit = float(held.min())
+        self.strays, self.paths = _next_states(size, strays)
+        free = np.zeros(self.paths.shape[:2])
+        if free.size:
+            free[:] = [[seconds(*end) for end in ends] for ends in self.paths[:, :, -1].tolist()]
+            held *= math.hypot(1, 1 / LEG_OVER_STRAY) + 1 / LEG_OVER_STRAY
+        self.problem = Problem(
+            self._values.ravel(),
+            self._cost.ravel(),
+            self._flat(*np.transpose(COMPASS)),
+            held / self.unit,
+            self._flat(self.strays[..., 0], self.strays[..., 1]),
+            self._flat(self.paths[..., 0], self.paths[..., 1]),
+            np.maximum(free / self.unit, 1),
         )
-        self._stale_from = min(self._stale_from, lowest)
+        longest = max(held.max(), free.max(initial=0)) / self.unit
+        ring = 2 ** math.ceil(math.log2(MAX_COST * longest + 2))
+        if ring != len(self._queue.heads):
+            self._queue = self._queue._replace(heads=np.empty(ring, np.int32))
+        self._begun = False
 
-    def solve(self, budget: int) -> bool:
-        """Settle at most `budget` cells. True once every cell has its value."""
-        counters = self._counters
-        queue = self._heads, self._links, counters
-        if self._stale_from < math.inf:
-            level = self._stale_from and min(self._stale_from, self.settled_below)
-            rewind(*self._flat, self._goals, self._steps, *queue, level)
-            self._stale_from = math.inf
-        while (budget := sweep(*self.tables, *queue, self._batch, budget)) and counters[WAITING]:
-            self._links = np.concatenate([self._links, self._links])
-            queue = self._heads, self._links, counters
-        return not counters[WAITING]
+    def set_costs(self, danger: np.ndarray, limits: Limits, margin: float, weight: float) -> None:
+        """`danger` is the extra cost of a second in each evidence cell."""
+        price_cells(self._cost, danger, limits.room, limits.cost, *self._held, margin, weight)
+        self._begun = False
 
-    def is_settled(self, ix: int, iy: int) -> bool:
-        return bool(self.values[ix + self.pad, iy + self.pad] < self.settled_below)
+    def solve(self, budget: int = UNLIMITED, until: tuple[int, int] | None = None) -> bool:
+        """Do about `budget` cells of work. True once the cell `until`, or else all, is settled."""
+        if not self._begun:
+            restart(self.problem.values, self._queue, self._goals)
+            self._begun = True
+        cell = self._flat(until[0] + PAD, until[1] + PAD) if until else 0
+        budget = -(-budget * self.grid.nx * self.grid.ny // self.work)
+        waiting = self._queue.counters
+        while (budget := sweep(self.problem, self._queue, cell, budget)) > 0 and waiting[WAITING]:
+            self._queue = self._queue._replace(links=np.concatenate([self._queue.links] * 2))
+        return budget < 0 or not waiting[WAITING]
+
+    @property
+    def work(self) -> int:
+        """Of a whole sweep, in the units of a budget."""
+        return self.grid.nx * self.grid.ny * (_SLOWER_WITH_SETS if self.paths.size else 1)
 
     @property
     def settled_below(self) -> float:
-        return float(self._counters[CURRENT]) if self._counters[WAITING] else math.inf
+        """The values under this are final."""
+        current, waiting, *_ = self._queue.counters.tolist()
+        return float(current) if waiting else math.inf
+
+    def cost(self) -> np.ndarray:
+        """Of a second in each cell."""
+        return self._cost[PAD:-PAD, PAD:-PAD]
 
     def cost_to_go(self) -> np.ndarray:
         """In seconds; infinite where there is no route, or the sweep has yet to come."""
-        return self.values[self._inner] * self.unit
+        return self._values[PAD:-PAD, PAD:-PAD] * self.unit
 
     def policy(self) -> np.ndarray:
-        """Each cell's action of least gamma-factor, or -1."""
-        return policy(*self.tables).reshape(self.values.shape)[self._inner]
+        """Each cell's direction of least gamma-factor, or -1."""
+        return policy(self.problem).reshape(self._values.shape)[PAD:-PAD, PAD:-PAD]
+
+    def _flat(self, i: Any, j: Any) -> Any:
+        return i * self._values.shape[1] + j
+
+
+def _next_states(size: Point, strays: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """In cells: each direction's strays (8, n, 2), and its free leg's paths (8, 1 + n, length, 2).
+
+    Both are empty where no stray leaves its cell.
+    """
+    if strays.max() >= 0.5 * min(size):
+        ahead, (left, right) = np.multiply(COMPASS, size), strays
+        to_left = ahead[:, ::-1] * (-1, 1) / np.hypot(*ahead.T)[:, None] / size
+        halves = [left / 2, -right / 2] if strays.max() > 1.5 * min(size) else []
+        beside = np.stack([left, -right, *halves], axis=1)[..., None] * to_left[:, None]
+        if widest := min(round(abs(beside).max()), WIDEST):
+            ends = np.insert(beside * min(WIDEST / abs(beside).max(), 1), 0, 0, axis=1)
+            flown = np.arange(1, LEG_OVER_STRAY * widest + 1)[:, None]
+            nominal = np.array(COMPASS)[:, None, None] * flown
+            paths = nominal + np.rint(ends[:, :, None] * flown / len(flown)).astype(np.int64)
+            return np.rint(beside).clip(1 - PAD, PAD - 1).astype(np.int64), paths
+    return np.zeros((8, 0, 2), np.int64), np.zeros((8, 0, 1, 2), np.int64)

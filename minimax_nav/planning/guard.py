@@ -28,11 +28,10 @@ def shortfall(
     look: float,
     throttle: float,
     heading: float,
-    aside: float,
 ) -> float:
     """The most by which the vehicle comes too near a hard limit in the time of a U-turn.
 
-    It holds `heading`, or follows the route, `aside` to the left, if that is NaN.
+    It holds `heading`, or follows the route, if that is NaN.
     """
     route, vehicle, ghost, nearest, frame, terms, speed, interval, scatter = scene
     dx, dy, width, height = frame[0], frame[1], frame[2], frame[3]
@@ -50,9 +49,7 @@ def shortfall(
     for _ in range(int(horizon / seconds + 0.999)):
         if math.isnan(heading):
             leg = leg_reached(route, leg, x, y, look, room)
-            east, north = pursue(
-                route, leg, x, y, look, aside, wind_x / throttle, wind_y / throttle
-            )
+            east, north = pursue(route, leg, x, y, look, wind_x / throttle, wind_y / throttle)
         respond(ghost, throttle * east, throttle * north, seconds)
         move_x = speed * seconds * (ghost[VX] + wind_x)
         move_y = speed * seconds * (ghost[VY] + wind_y)

@@ -14,7 +14,9 @@ RIGHT = LEFT + 8
 TERMS = RIGHT + 8
 _CLOSEST = 0.2  # of a cell: no shortcut passes nearer to a blocked one
 
+# The map's costs, `Limits.cost`, `.nearest` and `.frame`, and the terms.
 Ground = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]
+GROUND = (*np.zeros((2, 2, 2), np.float32), np.zeros((2, 2, 2), np.int16), *np.zeros((2, 2)))
 
 
 @kernel(inline="always")
@@ -75,7 +77,7 @@ def line_cost(ground: Ground, ax: float, ay: float, bx: float, by: float, ceilin
 
     cell = min(dx, dy)
     if terms[WEIGHT] > 0:
-        count = int(3 * length / cell) + 1
+        count = int(length / min(cell / 3, left, right)) + 1
         step = length / count
         for k in range(count):
             x, y = ax + ux * step * (k + 0.5), ay + uy * step * (k + 0.5)

@@ -43,20 +43,19 @@ def pursue(
     x: float,
     y: float,
     look: float,
-    aside: float,
     wind_x: float,
     wind_y: float,
 ) -> tuple[float, float]:
-    """The unit air velocity that makes for the point `look` ahead, and `aside` to the left."""
+    """The unit air velocity that makes for the point `look` ahead."""
     span, along, _ = locate(route, leg, x, y)
     ahead = max(along, 0.0) + look
     while ahead > span and leg + 2 < len(route):
         leg, ahead = leg + 1, ahead - span
         span = locate(route, leg, x, y)[0]
     run_x, run_y = route[leg + 1, 0] - route[leg, 0], route[leg + 1, 1] - route[leg, 1]
-    share, aside = (min(ahead / span, 1.0), aside / span) if span > 0 else (1.0, 0.0)
-    east = route[leg, 0] + share * run_x - aside * run_y - x
-    north = route[leg, 1] + share * run_y + aside * run_x - y
+    share = min(ahead / span, 1.0) if span > 0 else 1.0
+    east = route[leg, 0] + share * run_x - x
+    north = route[leg, 1] + share * run_y - y
     size = math.sqrt(east * east + north * north)
     east, north = (east / size, north / size) if size > 0 else (1.0, 0.0)
     crab = min(max(east * wind_y - north * wind_x, -0.95), 0.95)

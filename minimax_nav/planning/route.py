@@ -4,10 +4,19 @@ import math
 
 import numpy as np
 
-from minimax_nav.jit import kernel
+from minimax_nav.jit import kernel, like
 from minimax_nav.mission.limits import edge_room
-from minimax_nav.planning.lines import GOAL_RADIUS, GOAL_X, GOAL_Y, MARGIN, NUDGE, Ground, line_cost
-from minimax_nav.planning.sweep import best_action
+from minimax_nav.planning.lines import (
+    GOAL_RADIUS,
+    GOAL_X,
+    GOAL_Y,
+    GROUND,
+    MARGIN,
+    NUDGE,
+    Ground,
+    line_cost,
+)
+from minimax_nav.planning.sweep import PROBLEM, Problem, best_action, nominal_end
 
 
 @kernel(_nrt=False)
@@ -83,62 +92,69 @@ def _towards(x: float, y: float, to_x: float, to_y: float, length: float) -> tup
     return x + share * (to_x - x), y + share * (to_y - y)
 
 
-@kernel(
-    "f8[:, ::1](f8[::1], f4[::1], i8[::1], f8[::1], i8[:, ::1], i8, f8, f8, f8, f8, f8, f8,"
-    " f4[:, ::1], f4[:, ::1], i2[:, :, ::1], f8[::1], f8[::1])"
-)
-def trace(
-    values: np.ndarray,
-    costs: np.ndarray,
-    steps: np.ndarray,
-    lengths: np.ndarray,
-    drift: np.ndarray,
-    pad: int,
-    settled: float,
-    unit: float,
+@kernel(like(GROUND, np.zeros((2, 2)), 0, *[0.0] * 5), _nrt=False)
+def route_cost(
+    ground: Ground,
+    route: np.ndarray,
+    leg: int,
     x: float,
     y: float,
-    keep_x: float,
-    keep_y: float,
-    danger: np.ndarray,
-    graded: np.ndarray,
-    nearest: np.ndarray,
-    frame: np.ndarray,
-    terms: np.ndarray,
+    east: float,
+    north: float,
+    turn: float,
+) -> float:
+    """Of a route from (x, y) on `leg`, for a vehicle that heads along the unit (east, north).
+
+    Turning right round to follow it costs `turn` metres.
+    """
+    total = flown = 0.0
+    away_x = away_y = 0.0
+    for k in range(leg + 1, len(route)):
+        total += line_cost(ground, x, y, route[k, 0], route[k, 1], math.inf)
+        length = math.hypot(route[k, 0] - x, route[k, 1] - y) + 1e-30
+        share = min(max((turn / 2 - flown) / length, 0.0), 1.0)
+        away_x, away_y = away_x + share * (route[k, 0] - x), away_y + share * (route[k, 1] - y)
+        x, y, flown = route[k, 0], route[k, 1], flown + length
+    ahead = (away_x * east + away_y * north) / (math.hypot(away_x, away_y) + 1e-30)
+    return total + turn * (1 - ahead) / 2
+
+
+@kernel(like(PROBLEM, GROUND, 0, *[0.0] * 4))
+def trace(
+    problem: Problem, ground: Ground, pad: int, settled: float, unit: float, x: float, y: float
 ) -> np.ndarray:
     """The route from (x, y), in a free cell, to the goal; empty if there is none.
 
-    `unit` is the metres that a value of 1 is worth. Setting off along `keep` earns its length in
-    metres, which breaks a tie between two routes in favour of the one being flown.
+    `unit` is the metres that a value of 1 is worth.
     """
-    ground = (danger, graded, nearest, frame, terms)
-    tables, row, dx, dy = (values, costs, steps, lengths, drift), steps[0], frame[0], frame[1]
+    _, graded, _, frame, terms = ground
+    values, row, dx, dy = problem.values, problem.steps[0], frame[0], frame[1]
     i0, j0 = min(int(x / dx), graded.shape[0] - 1), min(int(y / dy), graded.shape[1] - 1)
     best, i, j = math.inf, i0, j0
     for a in range(i0 - 1, i0 + 2):
         for b in range(j0 - 1, j0 + 2):
             if values[(a + pad) * row + b + pad] < settled:
-                east, north = (a + 0.5) * dx - x, (b + 0.5) * dy - y
                 cost = values[(a + pad) * row + b + pad] * unit
-                cost += line_cost(ground, x, y, x + east, y + north, best - cost)
-                cost -= (east * keep_x + north * keep_y) / (math.hypot(east, north) + 0.5 * dx)
+                cost += line_cost(ground, x, y, (a + 0.5) * dx, (b + 0.5) * dy, best - cost)
                 if cost < best:
                     best, i, j = cost, a, b
-    first = (i + pad) * row + j + pad
-    if not values[first] < settled:
+    cell = (i + pad) * row + j + pad
+    if not values[cell] < settled:
         return np.empty((0, 2))
 
-    count, cell = 3, first
+    cells = [cell]
     while values[cell] > 0:
-        action = best_action(tables, cell)
+        action = best_action(problem, cell)
         if action < 0:
             return np.empty((0, 2))
-        count, cell = count + 1, cell + steps[action]
-    points, spent, cell = np.empty((count, 2)), np.empty(count), first
+        cell = nominal_end(problem, cell, action)
+        cells.append(cell)
+    count = len(cells) + 2
+    points, spent = np.empty((count, 2)), np.empty(count)
     points[0, 0], points[0, 1] = x, y
-    for k in range(1, count - 1):
-        points[k, 0], points[k, 1] = (cell // row - pad + 0.5) * dx, (cell % row - pad + 0.5) * dy
-        cell += steps[best_action(tables, cell)]
+    for k, cell in enumerate(cells):
+        points[k + 1, 0] = (cell // row - pad + 0.5) * dx
+        points[k + 1, 1] = (cell % row - pad + 0.5) * dy
     ex, ey, radius = points[count - 2, 0], points[count - 2, 1], terms[GOAL_RADIUS]
     # A goal on an edge is aimed at a little way inside.
     inset = min(0.35 * radius, terms[MARGIN], 0.5 * min(frame[2], frame[3]))

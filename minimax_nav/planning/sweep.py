@@ -1,34 +1,61 @@
 """The critic's kernels, over flat arrays.
 
 No leg is cheaper than the quickest one in free air, so a ring of buckets of that width settles
-the cells in order, with no heap. Each bucket is a linked list. The sweep can stop at any point and
-go on later, and new costs rewind it only as far as the first value that they can change.
+the cells in order, with no heap. A leg is weighed when the last of its next states is settled,
+which makes Dijkstra's order exact for a worst case too. The sweep can stop and go on later.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from minimax_nav.jit import kernel, prefetch
+from minimax_nav.jit import kernel, like
 from minimax_nav.planning.pricing import CAUTION
 from minimax_nav.zones.grid import COMPASS
 
 CURRENT, WAITING, _FREE, _USED = range(4)  # the counters: a bucket, entries, and two links
+HELD = 8  # action a is the free leg towards COMPASS[a], and a + HELD the held one
 _EAST, _NORTH = np.array(COMPASS).T.copy()
 
 Single = np.float32  # costs are single precision, and values double
-# Each cell's value and cost; each action's offset, duration, and offsets of drift.
-Tables = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 
 
-@kernel(_nrt=False)
-def _queue(
-    cells: np.ndarray,
-    values: np.ndarray,
-    heads: np.ndarray,
-    links: np.ndarray,
-    counters: np.ndarray,
-) -> None:
+class Problem(NamedTuple):
+    """Cells are offsets into the flat arrays, and durations are in units of the quickest leg."""
+
+    values: np.ndarray
+    cost: np.ndarray  # of a second in each cell; infinite where it is blocked
+    steps: np.ndarray  # [direction]: to the neighbour
+    held_time: np.ndarray  # [direction]
+    strays: np.ndarray  # [direction, k]: the cells beside its end that a held leg may touch
+    paths: np.ndarray  # [direction, outcome, k]: a free leg's cells; outcome 0 is the nominal one
+    free_time: np.ndarray  # [direction, outcome]
+
+
+class Queue(NamedTuple):
+    heads: np.ndarray  # each bucket's first link
+    links: np.ndarray  # a cell, and the next link
+    counters: np.ndarray
+    batch: np.ndarray
+
+
+_INTS = np.zeros(2, np.int64)
+PROBLEM = Problem(
+    np.zeros(2),
+    np.zeros(2, Single),
+    _INTS,
+    np.zeros(2),
+    np.zeros((2, 2), np.int64),
+    np.zeros((2, 2, 2), np.int64),
+    np.zeros((2, 2)),
+)
+_QUEUE = Queue(np.zeros(2, np.int32), np.zeros((2, 2), np.int32), _INTS, np.zeros(2, np.int32))
+
+
+@kernel(inline="always")
+def _enqueue(queue: Queue, cells: np.ndarray, values: np.ndarray) -> None:
+    heads, links, counters, _ = queue
     free, used = counters[_FREE], counters[_USED]
     for cell in cells:
         link = free
@@ -43,142 +70,150 @@ def _queue(
     counters[WAITING] += len(cells)
 
 
-@kernel("void(f8[::1], f4[::1], i4[::1], i8[::1], i4[::1], i4[:, ::1], i8[::1], f8)")
-def rewind(
-    values: np.ndarray,
-    cost: np.ndarray,
-    goals: np.ndarray,
-    steps: np.ndarray,
-    heads: np.ndarray,
-    links: np.ndarray,
-    counters: np.ndarray,
-    level: float,
-) -> None:
-    """Drop every value from `level` up, and queue the cells that border on those dropped."""
-    heads[:] = -1
-    counters[CURRENT], counters[WAITING], counters[_FREE], counters[_USED] = int(level), 0, -1, 0
-    if level <= 0:
-        values[:] = math.inf
-        for cell in goals:
-            values[cell] = 0.0
-        _queue(goals, values, heads, links, counters)
-        return
-    dropped = np.empty(len(values), np.uint8)
-    for cell in range(len(values)):
-        keep = values[cell] < level
-        dropped[cell] = (not keep) & (cost[cell] < math.inf)
-        values[cell] = values[cell] if keep else math.inf
-    row = steps[0]
-    border, cells = np.empty(row - 2, np.uint8), np.empty(row - 2, np.int32)
-    for start in range(row, len(values) - row, row):
-        west, here, east = dropped[start - row :], dropped[start:], dropped[start + row :]
-        kept, found, count = values[start + 1 :], np.uint8(0), 0
-        for j in range(row - 2):
-            near = west[j] | west[j + 1] | west[j + 2] | here[j] | here[j + 2]
-            near |= east[j] | east[j + 1] | east[j + 2]
-            border[j] = near & np.uint8(kept[j] < level)
-            found |= border[j]
-        for j in range(row - 2 if found else 0):
-            if border[j]:
-                counters[CURRENT] = min(counters[CURRENT], int(kept[j]))
-                cells[count], count = start + 1 + j, count + 1
-        _queue(cells[:count], values, heads, links, counters)
+@kernel(like(np.zeros(2), _QUEUE, np.zeros(2, np.int32)), _nrt=False)
+def restart(values: np.ndarray, queue: Queue, goals: np.ndarray) -> None:
+    values[:] = math.inf
+    queue.heads[:] = -1
+    queue.counters[:] = 0
+    queue.counters[_FREE] = -1
+    for cell in goals:
+        values[cell] = 0.0
+    _enqueue(queue, goals, values)
 
 
 @kernel(inline="always")
-def _leg_cost(at_end: Single, at_start: Single, left: Single, right: Single) -> Single:
-    """A diagonal also sweeps the cells to its `left` and `right`; infinite if any is blocked."""
-    along = at_end + at_start
-    return max(np.float32(0.5) * along, np.float32(0.25) * (along + left + right))
+def _step_cost(cost: np.ndarray, start: int, a: int, row: int) -> Single:
+    """A diagonal also sweeps the two cells beside it; infinite if any is blocked."""
+    along = cost[np.uint64(start)] + cost[np.uint64(start + _EAST[a] * row + _NORTH[a])]
+    if not a & 1:
+        return np.float32(0.5) * along
+    beside = cost[np.uint64(start + _EAST[a] * row)] + cost[np.uint64(start + _NORTH[a])]
+    return max(np.float32(0.5) * along, np.float32(0.25) * (along + beside))
 
 
-@kernel(inline="always")
-def _with_drift(worst: Single, cost: np.ndarray, end: int, drift: np.ndarray, a: int) -> Single:
-    for k in range(drift.shape[1]):
-        strayed = cost[np.uint64(end + drift[a, k])]
+@kernel(_nrt=False, forceinline=True)
+def _held_factor(p: Problem, start: int, a: int) -> float:
+    worst, end = _step_cost(p.cost, start, a, p.steps[0]), start + p.steps[a]
+    for k in range(p.strays.shape[1] if worst < math.inf else 0):
+        strayed = p.cost[np.uint64(end + p.strays[a, k])]
         worst = max(worst, strayed if strayed < math.inf else np.float32(1 + CAUTION))
+    return p.values[np.uint64(end)] + p.held_time[a] * worst
+
+
+@kernel(_nrt=False, forceinline=True)
+def _free_factor(p: Problem, start: int, a: int, ceiling: float) -> float:
+    """The maximum, over the next states, of the cost of getting there and the value there.
+
+    It gives up at `ceiling`.
+    """
+    worst, cells = 0.0, p.paths.shape[2]
+    for outcome in range(p.paths.shape[1]):
+        if worst >= ceiling:
+            break
+        total, end = np.float32(0), start
+        for k in range(cells):
+            before, end = end, start + p.paths[a, outcome, k]
+            if outcome == 0:
+                total += _step_cost(p.cost, before, a, p.steps[0])
+            else:
+                total += np.float32(0.5) * (p.cost[np.uint64(before)] + p.cost[np.uint64(end)])
+        worst = max(worst, p.free_time[a, outcome] * total / cells + p.values[np.uint64(end)])
     return worst
 
 
 @kernel(_nrt=False)
-def best_action(tables: Tables, start: int) -> int:
+def best_action(p: Problem, start: int) -> int:
     """The actor's choice: the leg with the least gamma-factor; -1 at the goal or with no route."""
-    values, cost, steps, lengths, drift = tables
     least, best = math.inf, -1
-    for a in range(8 if 0 < values[start] < math.inf else 0):
-        end = start + steps[a]
-        if not values[end] < values[start]:  # nor may drift be added to an end in the border
-            continue
-        left, right = (start + steps[(a + 1) & 7], start + steps[a - 1]) if a & 1 else (start, end)
-        worst = _leg_cost(cost[end], cost[start], cost[left], cost[right])
-        factor = values[end] + lengths[a] * _with_drift(worst, cost, end, drift, a)
-        if factor < least:
-            least, best = factor, a
+    for a in range(8 if 0 < p.values[start] < math.inf else 0):
+        free = _free_factor(p, start, a, least) if p.paths.shape[1] else math.inf
+        held = _held_factor(p, start, a)
+        if min(free, held) < least:
+            least, best = min(free, held), a if free <= held else a + HELD
     return best
 
 
-@kernel("i1[::1](f8[::1], f4[::1], i8[::1], f8[::1], i8[:, ::1])")
-def policy(
-    values: np.ndarray, cost: np.ndarray, steps: np.ndarray, lengths: np.ndarray, drift: np.ndarray
-) -> np.ndarray:
-    actions = np.empty(len(values), np.int8)
-    for cell in range(len(values)):
-        actions[cell] = best_action((values, cost, steps, lengths, drift), cell)
-    return actions
+@kernel(inline="always")
+def nominal_end(p: Problem, start: int, action: int) -> int:
+    return start + (p.steps[action - HELD] if action >= HELD else p.paths[action, 0, -1])
 
 
-@kernel(
-    "i8(f8[::1], f4[::1], i8[::1], f8[::1], i8[:, ::1], i4[::1], i4[:, ::1], i8[::1], i4[::1], i8)",
-    _nrt=False,
-)
-def sweep(
-    values: np.ndarray,
-    cost: np.ndarray,
-    steps: np.ndarray,
-    lengths: np.ndarray,
-    drift: np.ndarray,
-    heads: np.ndarray,
-    links: np.ndarray,
-    counters: np.ndarray,
-    bettered: np.ndarray,
-    budget: int,
-) -> int:
-    """Settle cells until all are, or the budget or the links run out. Returns the budget left.
+@kernel(like(PROBLEM))
+def policy(p: Problem) -> np.ndarray:
+    """Each cell's best direction, or -1."""
+    directions = np.empty(len(p.values), np.int8)
+    for cell in range(len(directions)):
+        action = best_action(p, cell)
+        directions[cell] = action % HELD if action >= 0 else -1
+    return directions
 
-    Which neighbours improve cannot be predicted, so they are gathered without a branch, and
-    queued a batch at a time.
+
+@kernel(inline="always")
+def _lower(values: np.ndarray, start: int, factor: float, batch: np.ndarray, count: int) -> int:
+    """Which cells improve cannot be predicted, so they are gathered without a branch."""
+    known = values[np.uint64(start)]
+    values[np.uint64(start)] = min(factor, known)
+    batch[np.uint64(count)] = start
+    return count + (factor < np.floor(known))
+
+
+@kernel(_nrt=False, forceinline=True)
+def _back_up_sets(p: Problem, end: int, batch: np.ndarray, count: int) -> int:
+    """Weigh the legs that have this cell as their worst-valued next state."""
+    value, last = p.values[end], p.paths.shape[2] - 1
+    for a in range(8):
+        start = end - p.steps[a]
+        free = p.cost[np.uint64(start)] < math.inf
+        if free and value + p.held_time[a] < p.values[np.uint64(start)]:
+            count = _lower(p.values, start, _held_factor(p, start, a), batch, count)
+        for outcome in range(p.paths.shape[1]):
+            start = end - p.paths[a, outcome, last]
+            ready = value + p.free_time[a, outcome] < p.values[np.uint64(start)]
+            ready &= p.cost[np.uint64(start)] < math.inf
+            for other in range(p.paths.shape[1]):
+                if not ready:
+                    break
+                ready = p.values[np.uint64(start + p.paths[a, other, last])] <= value
+            if ready:
+                factor = _free_factor(p, start, a, p.values[np.uint64(start)])
+                count = _lower(p.values, start, factor, batch, count)
+    return count
+
+
+@kernel(like(PROBLEM, _QUEUE, 0, 0), _nrt=False)
+def sweep(p: Problem, queue: Queue, until: int, budget: int) -> int:
+    """Settle cells until cell `until` is, or all are, or the budget or the links run out.
+
+    Returns the budget left, or -1 if it stopped for `until`.
     """
-    drifts, row = drift.shape[1] > 0, steps[0]
-    while counters[WAITING] and budget > 0 and counters[_USED] + len(bettered) < len(links):
+    heads, links, counters, batch = queue
+    values, cost, row, branches = p.values, p.cost, p.steps[0], p.paths.shape[1] > 0
+    most = len(batch) // (8 + 8 * p.paths.shape[1])
+    while counters[WAITING] and budget > 0 and counters[_USED] + len(batch) < len(links):
         current = counters[CURRENT]
+        while heads[np.uint64(current & (len(heads) - 1))] < 0:
+            current += 1
+        counters[CURRENT] = current
+        if values[until] < current:
+            return -1
         slot = np.uint64(current & (len(heads) - 1))
         link, free, count, taken = heads[slot], counters[_FREE], 0, 0
-        while link >= 0 and taken < min(budget, len(bettered) // 8):
+        while link >= 0 and taken < min(budget, most):
             end, onward = links[np.uint64(link), 0], links[np.uint64(link), 1]
             links[np.uint64(link), 1], free, link, taken = free, link, onward, taken + 1
             value = values[np.uint64(end)]
             if value < current:  # it was queued again, and settled, at a lower value
                 continue
-            here = cost[np.uint64(end)]
-            for ahead in (end - 2 * row, end + 2 * row):  # the front is about to reach these
-                prefetch(values, ahead)
-                prefetch(cost, ahead)
+            if branches:
+                count = _back_up_sets(p, end, batch, count)
+                continue
             for a in range(8):
                 start = end - (_EAST[a] * row + _NORTH[a])
-                there = cost[np.uint64(start)]
-                left = cost[np.uint64(end - _NORTH[a])] if a & 1 else here
-                right = cost[np.uint64(end - _EAST[a] * row)] if a & 1 else there
-                worst = _leg_cost(here, there, left, right)
-                known = values[np.uint64(start)]
-                if drifts and value + lengths[a] * worst < known:
-                    worst = _with_drift(worst, cost, end, drift, a)
-                factor = value + lengths[a] * worst
-                values[np.uint64(start)] = min(factor, known)
-                bettered[np.uint64(count)] = start
-                count += factor < np.floor(known)
+                factor = value + p.held_time[a] * _step_cost(cost, start, a, row)
+                count = _lower(values, start, factor, batch, count)
         heads[slot], counters[_FREE] = link, free
         counters[WAITING] -= taken
         counters[CURRENT] += link < 0
         budget -= taken
-        _queue(bettered[:count], values, heads, links, counters)
+        _enqueue(queue, batch[:count], values)
     return budget

@@ -83,7 +83,10 @@ def _recording(
             f"{last.now:.2f} s in, with the pose stamped {last.stamp:.3f}."
         )
     sources = {role: found[role].name for role in topics.TYPES if role in found}
-    return Recording(path, events, mission, start / 1e9, reader.memory, sources, tuple(notes))
+    earlier = reader.is_of_earlier_release()
+    return Recording(
+        path, events, mission, start / 1e9, reader.memory, sources, tuple(notes), earlier
+    )
 
 
 class _Interpreter:
@@ -120,6 +123,14 @@ class _Interpreter:
             return Mission.from_dict(json.loads(self._mission), f"the mission on {source}")
         except (ValueError, RecursionError) as cause:
             raise InputError(f"{cause}; give the mission with --mission") from None
+
+    def is_of_earlier_release(self) -> bool:
+        """A node sends its mission with every default, and 0.1.0 had no `exposure_weight`."""
+        try:
+            settings = json.loads(self._mission)
+            return "learner" in settings and "exposure_weight" not in settings
+        except (ValueError, TypeError, RecursionError):
+            return False
 
     def ordered(self, mission: Mission) -> Iterator[Event]:
         """The events by arrival, with the goals among them.

@@ -31,12 +31,24 @@ class Pair(NamedTuple):
 class Comparison:
     compared: int
     differences: tuple[Pair, ...]
+    earlier_release: bool = False  # whether another learner gave the recorded commands
+
+    @property
+    def failed(self) -> bool:
+        """Whether commands differ that should have been the same."""
+        return bool(self.differences) and not self.earlier_release
 
     def __str__(self) -> str:
         if not self.compared:
             return "There are no recorded commands to compare."
         if not self.differences:
             return f"All {self.compared:,} recorded commands are the same in the replay."
+        if self.earlier_release:
+            return (
+                "The recorded commands came from an earlier release's learner, so they are "
+                f"expected to differ from this one's: {len(self.differences):,} of "
+                f"{self.compared:,} do. The readings are learned all the same."
+            )
         sent, replayed = self.differences[0]
         recorded = "a stop" if sent.heading is None else _heading_text(sent.heading)
         return (

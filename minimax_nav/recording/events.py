@@ -77,6 +77,7 @@ class Recording:
     memory: Memory | None = None  # what the navigator began with
     sources: dict[str, str] = field(default_factory=dict)  # the topic or column of each input
     notes: tuple[str, ...] = ()  # what a user should know, such as where it breaks off
+    earlier_release: bool = False  # whether it was made by one with another learner
 
     def detections(self) -> np.ndarray:
         """For each pose, whether a zone was sensed since the pose before it."""

@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 
 from minimax_nav.errors import InputError
 from minimax_nav.guidance.command import Status
-from minimax_nav.guidance.feed import DISTRUSTED, Feed, Sensed, Stepped, out_of_range
+from minimax_nav.guidance.feed import DISTRUSTED, Feed, Sensed, Stepped
 from minimax_nav.guidance.memory_file import decode
+from minimax_nav.guidance.monitor import out_of_range
 from minimax_nav.guidance.navigator import Navigator
 from minimax_nav.mapping.memory import Memory
 from minimax_nav.mission.mission import Goal
@@ -64,6 +65,7 @@ def replay(
         player.play(event)
     player.finish()
     comparison = compare([event for event in events if isinstance(event, Sent)], player.commands)
+    comparison = replace(comparison, earlier_release=recording.earlier_release)
     goals = {step: goal for step, goal in player.goals.items() if step < len(player.steps)}
     sensor, same = recording.mission.sensor, not comparison.differences
     return Replay(

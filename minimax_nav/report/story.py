@@ -90,7 +90,7 @@ class Story:
                 navigator.step(*reading.tolist())
                 if history:
                     history.watch(navigator)
-        began = f"{len(run.memory.spots):,} spots" if run.memory else "none"
+        began = f"{run.memory.pass_count:,} passes" if run.memory else "none"
         settings = {
             "Run": {
                 "scenario": scenario.name,

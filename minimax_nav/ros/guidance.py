@@ -102,7 +102,7 @@ class Guidance:
         if loaded is not None:
             message = to_bytes_message(encode(loaded), str(self._path))
             wiring.publisher(UInt8MultiArray, "start_memory", LATCHED).publish(message)
-            wiring.log.info(f"loaded {len(loaded.spots)} spots from {self._path}")
+            wiring.log.info(f"loaded {loaded.pass_count} passes from {self._path}")
         elif self._path:
             wiring.log.info(f"starting a new memory in {self._path}")
 

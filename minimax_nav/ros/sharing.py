@@ -1,7 +1,8 @@
 """Sensed zones, shared between vehicles.
 
-Every message holds all the spots that its sender knows, and spots merge by maximum. So order and
-repeats make no difference, and the next message makes up for a loss or a late start.
+Every message holds passes, which merge by union, so order and repeats make no difference. A whole
+memory makes up for any loss or late start. While a large one waits for its turn, what is new since
+the last goes ahead of it.
 """
 
 import array
@@ -9,7 +10,6 @@ import math
 import secrets
 import zlib
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import replace
 from time import monotonic
 
 from rclpy.qos import DurabilityPolicy, QoSProfile
@@ -19,12 +19,13 @@ from minimax_nav.errors import InputError
 from minimax_nav.guidance.memory_file import decode, encode
 from minimax_nav.guidance.navigator import Navigator
 from minimax_nav.mapping.memory import Memory
+from minimax_nav.mapping.share import ROW
 from minimax_nav.ros.messages import LATCHED
 from minimax_nav.ros.wiring import Wiring
 
 TOPIC = "/sensed_zones"
 SOONEST, LATEST = 0.5, 5.0  # seconds between messages, with news and without
-BANDWIDTH = 100_000  # bytes a second; a large memory is sent less often
+BANDWIDTH = 100_000  # bytes a second for whole memories, and at most as much for news
 PEER_TIMEOUT = 120.0  # seconds of silence after which a vehicle is no longer listed
 # A subscription's depth counts the messages of all its publishers together.
 FROM_MANY = QoSProfile(depth=64, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -36,6 +37,10 @@ def to_bytes_message(data: bytes, label: str) -> UInt8MultiArray:
     return message
 
 
+def _airtime(passes: int) -> float:
+    return passes * ROW.itemsize / BANDWIDTH
+
+
 class Sharing:
     def __init__(self, wiring: Wiring, navigator: Navigator) -> None:
         self._navigator, self._log = navigator, wiring.log
@@ -43,7 +48,8 @@ class Sharing:
         self._publisher = wiring.publisher(UInt8MultiArray, TOPIC, LATCHED)
         self._worker = wiring.enter_context(ThreadPoolExecutor(1, "sharing"))
         self._sending: Future[None] | None = None
-        self._sent_at, self._revision, self._size = -math.inf, navigator.revision, 0
+        self._sent_at, self._revision = -math.inf, navigator.revision
+        self._whole_at, self._whole, self._news_size = -math.inf, Memory(), 0
         self._heard_at: dict[str, float] = {}
         self._problems: dict[str, str] = {}
         self._absorbed: dict[str, tuple[int, int]] = {}  # checksum, and our revision afterwards
@@ -60,19 +66,28 @@ class Sharing:
         return "; ".join(self._problems.values())
 
     def tend(self, now: float) -> None:
-        wait = LATEST if self._navigator.revision == self._revision else SOONEST
+        changed, quiet = self._navigator.revision != self._revision, now - self._sent_at
         busy = self._sending is not None and not self._sending.done()
-        if not busy and now - self._sent_at >= max(wait, self._size / BANDWIDTH):
-            self._sent_at = now
+        if busy or quiet < (SOONEST if changed else LATEST):
+            return
+        if now - self._whole_at >= _airtime(self._whole.pass_count):
+            self._sent_at = self._whole_at = now
             self._send()
             for name in [n for n, at in self._heard_at.items() if now - at > PEER_TIMEOUT]:
                 for table in (self._heard_at, self._problems, self._absorbed):
                     table.pop(name, None)
+        elif quiet >= _airtime(self._news_size):
+            self._sent_at = now
+            self._send(whole=False)
 
-    def _send(self) -> None:
-        memory, self._revision = self._navigator.memory(), self._navigator.revision
-        self._size = memory.spots.nbytes
-        self._sending = self._worker.submit(self._publish, replace(memory, vehicle={}))
+    def _send(self, whole: bool = True) -> None:
+        memory, self._revision = Memory(self._navigator.memory().shares), self._navigator.revision
+        if whole:
+            self._whole, self._news_size = memory, 0
+        else:
+            memory = memory.since(self._whole)
+            self._news_size = memory.pass_count
+        self._sending = self._worker.submit(self._publish, memory)
 
     def _publish(self, memory: Memory) -> None:
         self._publisher.publish(to_bytes_message(encode(memory), self._name))

@@ -34,7 +34,7 @@ class Layouts:
     def __init__(self, mission: Mission, start: Point) -> None:
         self.mission, self.start = mission, start
         self.size = min(mission.zone_radius, min(mission.area.size) / LEAST_WIDTH)
-        across, up = (math.ceil(LEAST_RASTER / cells) for cells in mission.grid)
+        across, up = (math.ceil(LEAST_RASTER / cells) for cells in mission.exemplars.shape)
         blocked = mission.keep_out.blocked.repeat(across, 0).repeat(up, 1)
         self._raster = raster = mission.area.grid(*blocked.shape)
         self._x, self._y = np.meshgrid(*raster.axes(), indexing="ij", sparse=True)

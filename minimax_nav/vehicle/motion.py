@@ -151,10 +151,11 @@ class Motion:
         self.lead = 1.2 / self.bank.item(best, RATE) + 2 * self.bank.item(best, LAG)
         row, seen = self.vehicle.tolist(), self._state.item(_SEEN)
         self.turn_time, self.lag = 1 / row[RATE], row[LAG]  # seconds a radian; seconds
+        # Seconds lost in turning right round; a U-turn also has its width to make up.
+        self.reversal = (2 + math.pi * row[TURNS]) * self.turn_time + 2 * self.lag
         self.wind = row[WIND_X], row[WIND_Y]
         # Metres that the vehicle may be thrown before the next command can answer.
         self.scatter = max(1.2 * row[GUST], 0.5 / (1 + 0.5 * seen)) * self._speed * self.window
-        self.known = seen > 0
         # Metres that the vehicle carries on for when it is told to turn.
         self.reach = (
             (self.turn_time + self.lag) * self._speed * (1 + min(math.hypot(*self.wind), 1))

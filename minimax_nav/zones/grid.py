@@ -72,6 +72,14 @@ class Grid:
         )
 
 
+def first_held(cells: int, finer: int) -> np.ndarray:
+    """Along one axis, cell i holds the `finer` cells from item i up to item i + 1, or one."""
+    edges = np.arange(cells + 1) * (finer / cells)
+    if cells > finer:
+        return np.minimum((edges + 0.5 * finer / cells).astype(np.int64), finer - 1)
+    return np.rint(edges).astype(np.int64)
+
+
 def line_meets(
     values: np.ndarray, least: int, start: Point, end: Point, after: float = 0.0
 ) -> bool:

@@ -2,6 +2,7 @@ import json
 
 import pytest
 from support.pilots import strip
+from support.zones import ORIGIN, qgc_plan, square, write_json
 
 from minimax_nav.cli import main
 
@@ -38,6 +39,23 @@ def test_the_seed_repeats_a_run(flights):
 def test_a_memory_file_carries_learning_to_the_next_run(flights):
     first = flights("--memory", "area.memory")[0]
     assert flights("--memory", "area.memory", "--flights", 1)[0]["exposure"] < first["exposure"] / 5
+
+
+@pytest.mark.parametrize("fence", [(0, 0, 1200, 811), (-300, -170, 1500, 800), (40, 55, 1160, 790)])
+def test_a_memory_survives_a_moved_fence(tmp_path, flights, fence):
+    mission = {"origin": ORIGIN, "goal": {"x": 1100, "y": 400, "radius": 20}, "speed": 10}
+    world = {"start": [100, 400], "radars": [{"x": 600, "y": 400, "radius": 110}]}
+    write_json(tmp_path / "site.mission.yaml", mission | {"known_zones": ["fence.plan"]})
+    write_json(tmp_path / "site.world.yaml", world)
+    write_json(tmp_path / "fence.plan", qgc_plan([(True, square(0, 0, 1200, 800))]))
+    learned = flights("site.mission.yaml", "--flights", 6, "--memory", "site.mem")
+
+    write_json(tmp_path / "fence.plan", qgc_plan([(True, square(*fence))]))
+    [fresh] = flights("site.mission.yaml", "--flights", 1)
+    [taught] = flights("site.mission.yaml", "--flights", 1, "--memory", "site.mem")
+    assert fresh["exposure"] > 0
+    assert (taught["arrived"], taught["exposure"]) == (True, 0)
+    assert taught["time"] < 1.1 * learned[-1]["time"]
 
 
 def test_a_damaged_memory_is_refused_and_left_alone(tmp_path, capsys):

@@ -57,7 +57,7 @@ def test_it_arrives_despite_lost_packets_and_a_pulled_cable_and_saves(kind, wire
         assert exit_code(process, signal.SIGTERM) == 0
     assert autopilot.north > (40 if kind is Plane else 4)
     assert autopilot.violations == []
-    assert load(memory).spots["worst"].max() == 1
+    assert load(memory).alarm_count
 
 
 @pytest.mark.parametrize("kind", [Copter, Plane])
@@ -75,7 +75,7 @@ def test_two_sigints_in_flight_stop_the_vehicle_save_and_exit_0(kind, tmp_path):
         assert autopilot.mode == Plane.LOITER
     else:
         assert autopilot.wanted == (0, 0, 0)
-    assert load(memory).spots["worst"].max() == 1
+    assert load(memory).alarm_count
 
 
 def catches_sigterm(process):

@@ -1,9 +1,9 @@
 import pytest
-from support.memories import memory_of, zones_of
+from support.memories import FIXTURES, memory_of, zones_of
 
 from minimax_nav.cli import main
 from minimax_nav.guidance.memory_file import load, save
-from minimax_nav.mission.mission import Area
+from minimax_nav.mission.mission import Origin
 
 
 @pytest.fixture(autouse=True)
@@ -18,7 +18,7 @@ def test_order_and_repeats_change_only_whose_motion_model_is_taken(inputs, drift
     assert main(["merge", *inputs, "-o", "all"]) == 0
     assert zones_of(load("all")) == [(1, 1, 1), (2, 2, 0), (3, 3, 1)]
     assert load("all").vehicle["drift"] == [drift]
-    assert capsys.readouterr().out == "all: 3 spots, 2 with a penalty\n"
+    assert capsys.readouterr().out == "all: 3 passes, 2 with an alarm\n"
 
 
 def test_an_existing_output_keeps_its_zones_and_its_motion_model():
@@ -27,20 +27,27 @@ def test_an_existing_output_keeps_its_zones_and_its_motion_model():
     assert load("b").vehicle["drift"] == [2]
 
 
+def test_files_of_both_versions_and_of_different_origins_merge_whole():
+    old = [str(FIXTURES / f"version1_{name}.mem") for name in ("site", "example", "site")]
+    save("new", memory_of((1, 1, 1), origin=Origin(45.001, 10)))
+    assert main(["merge", *old, "-o", "new"]) == 0
+    assert [len(share.rows) for share in load("new").shares] == [119, 4, 1]
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [
         ("a missing -o new", "missing: cannot be read"),
         ("a notes -o new", "notes: is not a minimax_nav memory file"),
-        ("a elsewhere -o new", "elsewhere: the memory is of the area x [0, 5]"),
+        ("a elsewhere -o new", "elsewhere: the memory has an origin, {lat: 1.0, lon: 2.0}"),
         ("a b -o notes", "notes: is not a minimax_nav memory file"),
-        ("a b -o elsewhere", "elsewhere: the memory is of the area x [0, 5]"),
+        ("a b -o elsewhere", "elsewhere: the memory has an origin, {lat: 1.0, lon: 2.0}"),
         ("a b -o notes/new", "notes/new: cannot be saved"),
     ],
 )
 def test_a_wrong_file_is_named_and_nothing_is_written(tmp_path, capsys, words, message):
     (tmp_path / "notes").write_text("notes")
-    save("elsewhere", memory_of(area=Area((0, 5), (0, 5))))
+    save("elsewhere", memory_of((1, 1, 1), origin=Origin(1, 2)))
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     assert main(["merge", *words.split()]) == 2
     assert message in capsys.readouterr().err

@@ -23,6 +23,9 @@ from minimax_nav.cli import main
 from minimax_nav.guidance import preflight
 from minimax_nav.guidance.memory_file import save
 from minimax_nav.report.palette import COLOURS
+from minimax_nav.sim.flights import fly
+from minimax_nav.sim.scenario import Scenario
+from minimax_nav.sim.world import World
 
 DISC = {"x": 500, "y": 500, "radius": 150}
 FROM = ("--from", 25, 25)
@@ -58,9 +61,40 @@ def test_the_route_keeps_its_margin_and_is_printed_with_its_length_and_bound(tmp
     assert len(re.findall(r"^ +[\d.]+ +[\d.]+$", text, re.MULTILINE)) == len(result["route"])
 
 
+@pytest.mark.parametrize("vehicle", ["ideal", "multirotor"])
+def test_the_plan_passes_a_zone_on_the_side_that_the_first_flight_takes(tmp_path, plan, vehicle):
+    """The short way is a gap along the area's edge, which may be too narrow to be worth it."""
+    random, sides = np.random.default_rng(0), []
+    for gap in np.geomspace(25, 300, 10):
+        west, north, y = random.uniform((700, 750, 350), (900, 1000, 450)).tolist()
+        path = write_mission(
+            tmp_path,
+            {"polygon": square(west, float(gap), west + 400, north)},
+            area={"x": [0, 2000], "y": [0, 1500]},
+            goal={"x": 1800, "y": y, "radius": 20},
+            speed=12,
+            grid=[80, 60] if len(sides) % 2 else None,
+        )
+        planned = json.loads(plan("--from", 200, y, "--json")[1])
+        world = World.from_dict({"start": [200, y], "vehicle": {"preset": vehicle}})
+        scenario = Scenario("gap", Mission.load(path), world)
+        [flight] = fly(Navigator(scenario.mission), scenario, 1).flights
+        south = shapely.LineString([(west + 200, 0), (west + 200, gap)])
+        sides.append(
+            [south.intersects(shapely.LineString(way)) for way in (planned["route"], flight.track)]
+        )
+        assert flight.arrived
+        assert flight.bound == pytest.approx(planned["bound"])
+    by_plan, by_flight = np.transpose(sides).tolist()
+    assert by_plan == by_flight
+    assert set(by_plan) == {True, False}
+
+
 def test_a_shipped_scenario_is_planned_by_name(capsys):
     assert main(["plan", "paper", "--from", "0.1", "0.1", "--json"]) == 0
-    assert json.loads(capsys.readouterr().out)["route"][-1] == [1, 1]
+    x, y = json.loads(capsys.readouterr().out)["route"][-1]
+    # The goal is the area's corner, so the route ends a little way inside.
+    assert 1 - Scenario.load("paper").mission.goal.radius / 2 < x == y < 1
 
 
 def test_the_start_may_be_negative_or_in_degrees(tmp_path, plan):
@@ -90,6 +124,7 @@ def test_a_memory_bends_the_route_and_is_drawn_but_never_written(tmp_path, plan)
     navigator = Navigator(Mission.load(write_mission(tmp_path)))
     for x, y in np.mgrid[440:570:20, 440:570:20].reshape(2, -1).T:
         navigator.sense(x, y, 1.0)
+    navigator.step(0.0, 560, 560, 1.0)
     save(tmp_path / "learned", navigator.memory())
     before = (tmp_path / "learned").read_bytes()
 

@@ -5,7 +5,7 @@ import math
 import pytest
 from support.flying import COPTER, FIELD, PLANE, START, Tampered, at_sites, sample_at
 
-from minimax_nav.planning import promise
+from minimax_nav.planning import bound
 
 CONDITIONS = {
     "calm": lambda site: {},
@@ -44,7 +44,7 @@ def test_a_plans_bound_holds_for_the_flight_that_follows(site):
     navigator = site.navigator(known_zones=[site.trap()])
     for _ in range(3):
         plan = navigator.plan(*site.at(*START))
-        assert plan.length / site.speed <= plan.bound
+        assert (plan.length - navigator.goal.radius) / site.speed <= plan.bound
         assert site.fly(navigator)[0].time <= plan.bound
 
 
@@ -54,7 +54,7 @@ def test_a_new_detection_voids_the_bound_at_once_and_for_that_flight_only(site):
     (flight,) = site.fly(navigator, radars=[site.disc(0.5, 0.5, 0.1)])
     met = flight.penalties.argmax()
     assert {command.setback for command in flight.commands[:met]} == {""}
-    assert {command.setback for command in flight.commands[met:]} == {promise.DETECTED}
+    assert {command.setback for command in flight.commands[met:]} == {bound.DETECTED}
     navigator.start_flight()
     assert navigator.step(1e3, *site.at(*START), 0).setback == ""
 
@@ -65,7 +65,7 @@ def test_a_headwind_never_met_before_is_announced_before_the_bound_runs_out(site
     site.fly(navigator, 2)
     (flight,) = site.fly(navigator, wind=site.wind(0.6, 180))
     assert flight.time > flight.bound and not flight.broke_bound
-    assert flight.setback == promise.SLOWER
+    assert flight.setback == bound.SLOWER
 
 
 @at_sites(FIELD, COPTER, PLANE)
@@ -82,7 +82,7 @@ def test_a_long_hold_is_announced_as_an_interruption_before_the_bound_runs_out(s
 
     (flight,) = site.fly(Tampered(navigator, fault))
     assert flight.arrived and flight.time > flight.bound
-    assert not flight.broke_bound and flight.setback == promise.INTERRUPTED
+    assert not flight.broke_bound and flight.setback == bound.INTERRUPTED
 
 
 @at_sites(FIELD, COPTER)
@@ -91,4 +91,36 @@ def test_one_wild_stamp_does_not_void_the_bound(site):
         return (0.0 if count == 9 else reading[0] + 5000, *reading[1:])
 
     (flight,) = site.fly(Tampered(site.navigator(), fault))
+    assert flight.time <= flight.bound and flight.setback == ""
+
+
+@at_sites(FIELD, COPTER)
+@pytest.mark.parametrize("pause", [30.0, 1e4])
+def test_a_pause_between_flights_raises_no_setback(site, pause):
+    navigator = site.navigator()
+    first = site.fly(navigator)[0]
+    later = Tampered(navigator, lambda k, reading: (reading[0] + first.time + pause, *reading[1:]))
+    (flight,) = site.fly(later)
+    assert flight.time <= flight.bound and flight.setback == ""
+
+
+@at_sites(FIELD, COPTER)
+def test_waiting_to_be_engaged_raises_no_setback(site):
+    navigator = site.navigator()
+
+    def wait(count, reading):
+        navigator.engaged = count > sample_at(site, 2.0)
+
+    (flight,) = site.fly(Tampered(navigator, wait))
+    assert flight.arrived and flight.setback == ""
+
+
+@at_sites(FIELD, COPTER)
+def test_a_hold_that_still_leaves_time_raises_no_setback(site):
+    navigator, held = site.navigator(), range(sample_at(site, 0.1), sample_at(site, 0.15))
+
+    def pause(count, reading):
+        navigator.engaged = count not in held
+
+    (flight,) = site.fly(Tampered(navigator, pause))
     assert flight.time <= flight.bound and flight.setback == ""

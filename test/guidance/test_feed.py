@@ -238,11 +238,11 @@ def test_when_poses_stop_the_command_is_a_stop_that_names_the_pose_and_its_age()
 def test_when_readings_stop_the_command_is_a_stop_that_names_the_penalty_and_its_age(reading):
     flight = Flight()
     flight.run(10)
-    spots = len(flight.feed.navigator.memory().spots)
     assert flight.run(15, penalty=reading).status is Status.FLYING
+    passes = flight.feed.navigator.memory().pass_count
     command = flight.run(15, penalty=reading)
     assert (command.reason, command.speed) == ("stale penalty: no penalty reading for 3.0 s", 0)
-    assert len(flight.feed.navigator.memory().spots) == spots
+    assert flight.feed.navigator.memory().pass_count == passes
     assert flight.run(3).status is Status.FLYING
 
 

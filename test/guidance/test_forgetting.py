@@ -37,7 +37,7 @@ def detection_at(epoch, penalty=1.0):
     return navigator
 
 
-def hover(navigator, stamps, penalty=0.0):
+def hover(navigator, stamps, penalty=None):
     navigator.engaged = False
     for stamp in stamps:
         navigator.step(stamp, 520, 520, penalty)

@@ -1,24 +1,18 @@
 """What the navigator learns of zones and of its vehicle, and what it keeps."""
 
-import itertools
 import math
 
 import numpy as np
 import pytest
 from support.flying import (
-    COPTER,
     FIELD,
     FINE,
     GOAL,
     PAPER,
-    PLANE,
     START,
     assert_safe_arrivals,
     at_sites,
 )
-
-from minimax_nav import Navigator
-from minimax_nav.mapping.memory import MemoryMismatch
 
 DISCS = (0.35, 0.47, 0.1), (0.65, 0.62, 0.12), (0.6, 0.25, 0.08)
 # The radars, and the corners of the shortest way round them.
@@ -110,86 +104,6 @@ def test_it_stays_in_the_area_when_the_only_gap_is_at_a_downwind_edge(site, degr
     wall = site.box(0.45, 0.0, 0.55, 0.88) if degrees == 90 else site.box(0.45, 0.12, 0.55, 1.0)
     weather = {"wind": site.wind(0.3, degrees), "gust": 0.15 * site.speed}
     assert_safe_arrivals(site.fly(site.navigator(), 4, radars=[wall], **weather))
-
-
-def learned(site=FIELD, flights=6, **world):
-    navigator = site.navigator()
-    site.fly(navigator, flights, **{"radars": [site.disc(0.5, 0.5, 0.12)]} | world)
-    return navigator
-
-
-@pytest.mark.parametrize(
-    "change",
-    [{}, {"speed": 25.0}, {"sample_time": 0.3}, {"grid": (70, 33)}, {"grid": (9, 9)}],
-    ids=str,
-)
-def test_memory_serves_another_speed_sample_time_or_grid(change):
-    memory, site = learned().memory(), FIELD.but(**change)
-    navigator = Navigator(site.mission(), memory)
-    assert np.array_equal(navigator.memory().spots, memory.spots)
-    (flight,) = site.fly(navigator, radars=[site.disc(0.5, 0.5, 0.12)])
-    assert flight.arrived and not flight.detected
-
-
-def test_memory_serves_another_goal():
-    navigator, radars = learned(), [FIELD.disc(0.5, 0.5, 0.12)]
-    spots = navigator.memory().spots
-    navigator.set_goal(*FIELD.at(0.85, 0.52))
-    assert np.array_equal(navigator.memory().spots, spots)
-    (flight,) = FIELD.fly(Navigator(FIELD.mission((0.85, 0.52)), navigator.memory()), radars=radars)
-    assert flight.arrived and not flight.detected
-
-
-def test_a_restart_from_memory_flies_as_if_there_had_been_none():
-    world = {"radars": [FIELD.trap()], "wind": FIELD.wind(0.2, 60), "gust": 1}
-    navigator = learned(flights=3, **world)
-    restarted = Navigator(navigator.mission, navigator.memory())
-    ours, theirs = (FIELD.fly(pilot, **world)[0] for pilot in (navigator, restarted))
-    np.testing.assert_allclose(ours.track, theirs.track, atol=1e-6)
-
-
-@pytest.mark.parametrize("forget_after", [None, 150])
-def test_absorbing_is_indifferent_to_order_and_repeats(forget_after):
-    memories = [learned(flights=n, start=(0.1, 0.4 + 0.05 * n)).memory() for n in (1, 2, 3)]
-    results = []
-    for order in [*itertools.permutations(memories), memories * 2 + memories[::-1]]:
-        navigator = Navigator(FIELD.mission(forget_after=forget_after), epoch=200.0)
-        for memory in order:
-            navigator.absorb(memory)
-        revision = navigator.revision
-        navigator.absorb(order[0])
-        assert navigator.revision == revision > 0
-        spots = navigator.memory().spots.tolist()
-        results.append((spots, navigator.sensed().tolist(), FIELD.fly(navigator)[0].commands))
-    assert all(result == results[0] for result in results)
-    assert results[0][0] == memories[0].merged(*memories).spots.tolist()
-
-
-def test_absorbing_takes_the_zones_and_leaves_the_motion():
-    other, navigator = learned(wind=FIELD.wind(0.3, 90)), FIELD.navigator()
-    own = navigator.memory().vehicle
-    navigator.absorb(other.memory())
-    assert np.array_equal(navigator.sensed(), other.sensed())
-    assert all(np.array_equal(own[name], now) for name, now in navigator.memory().vehicle.items())
-    assert navigator.plan(*FIELD.at(*START)).length > 1.03 * FIELD.direct
-
-
-@at_sites(COPTER, PLANE)
-def test_a_memory_of_another_area_is_refused_whole(site):
-    navigator, memory = site.navigator(), learned(flights=1).memory()
-    for attempt in (navigator.absorb, lambda memory: Navigator(site.mission(), memory)):
-        with pytest.raises(MemoryMismatch, match="area"):
-            attempt(memory)
-    assert len(navigator.memory().spots) == 0
-
-
-def test_a_snapshot_does_not_change_as_learning_goes_on():
-    navigator = learned(flights=1)
-    memory, revision = navigator.memory(), navigator.revision
-    spots, vehicle = memory.spots.copy(), {k: v.copy() for k, v in memory.vehicle.items()}
-    FIELD.fly(navigator, radars=[FIELD.trap()], gust=2)
-    assert navigator.revision > revision and np.array_equal(memory.spots, spots)
-    assert all(np.array_equal(memory.vehicle[name], vehicle[name]) for name in vehicle)
 
 
 def test_a_detection_makes_its_surroundings_suspect_but_not_the_way_it_came():

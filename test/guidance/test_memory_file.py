@@ -1,5 +1,4 @@
 import errno
-import json
 import os
 import random
 import signal
@@ -8,17 +7,15 @@ import subprocess
 import sys
 import threading
 import time
-import zlib
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
-from support.memories import AREA, lattice_memory, memory_of, zones_of
+from support.memories import lattice_memory, memory_of, sealed, version_1, zones_of
 
 from minimax_nav import Mission, Status
-from minimax_nav.guidance import memory_file
+from minimax_nav.guidance import memory_store
 from minimax_nav.guidance.command import WAITING
 from minimax_nav.guidance.memory_file import (
     MemoryFileError,
@@ -28,10 +25,9 @@ from minimax_nav.guidance.memory_file import (
     load,
     save,
 )
-from minimax_nav.mapping.memory import MemoryMismatch
-from minimax_nav.mission.mission import Area, Origin
+from minimax_nav.mapping.memory import Memory, MemoryMismatch
+from minimax_nav.mission.mission import Origin
 
-VERSION_1 = Path(__file__).with_name("version1.memory")
 MISSION = Mission.from_dict(
     {"area": {"x": [0, 1000], "y": [0, 1000]}, "goal": {"x": 900, "y": 900, "radius": 50}}
     | {"speed": 20}
@@ -44,43 +40,39 @@ def path(tmp_path):
     return tmp_path / "field.memory"
 
 
-def sealed(header, payload=b"", version=1):
-    """A file with a right checksum, built from the documented layout."""
-    text = header if isinstance(header, bytes) else json.dumps(header).encode()
-    body = b"MMXNAV\r\n" + struct.pack("<II", version, len(text)) + text + payload
-    return body + struct.pack("<I", zlib.crc32(body))
-
-
 def header(**changes):
-    return {"area": {"x": [0, 9], "y": [0, 9]}, "origin": None, "spots": 0, "vehicle": {}} | changes
+    return {"shares": 0, "passes": 0, "vehicle_id": None, "vehicle": {}} | changes
 
 
-def spot(x=1, y=1, worst=1, sensed_at=5, clear_at=0):
-    return struct.pack("<5dB", x, y, worst, sensed_at, clear_at, 0)
+def share(vehicle_id=2, passes=1, lat=np.nan, lon=np.nan, cell=10, threshold=np.nan, below=0):
+    return struct.pack("<2Q4dQ", vehicle_id, passes, lat, lon, cell, threshold, below)
+
+
+def row(x=1, y=1, time=5, level=1, alarms=1, penalty=1, serial=1):
+    return struct.pack("<7d", x, y, time, level, alarms, penalty, serial)
+
+
+def file_of(shares, rows, **changes):
+    return sealed(header(shares=len(shares), passes=len(rows), **changes), b"".join(shares + rows))
 
 
 @pytest.mark.parametrize("side", [0, 1, 80])
 def test_a_saved_memory_loads_bit_for_bit(path, side):
-    memory = replace(lattice_memory(side), origin=Origin(47.397742, -8.545594))
+    memory = lattice_memory(side, Origin(47.397742, -8.545594))
     save(path, memory)
     loaded = load(path)
-    assert (loaded.area, loaded.origin) == (AREA, Origin(47.397742, -8.545594))
-    assert loaded.spots.tobytes() == memory.spots.tobytes()
+    assert (loaded.shares, loaded.vehicle_id) == (memory.shares, 2)
     assert np.array_equal(loaded.vehicle["drift"], memory.vehicle["drift"])
 
 
-def test_a_file_of_format_version_1_still_opens():
-    memory = load(VERSION_1)
-    assert (memory.area, memory.origin) == (Area((-100, 100), (0, 50)), Origin(47.39, 8.54))
-    assert memory.spots.tolist() == [
-        (-12.5, 7.25, 1.0, 1_700_000_000.5, 0.0, 0),
-        (40.0, 30.0, 0.0, 0.0, 1_700_000_060.0, 3),
-    ]
-    assert memory.vehicle["example"].tolist() == [[0.5, -1.0, 2.0], [3.0, 4.0, 5.5]]
+def test_a_fleet_is_not_limited_by_the_size_of_the_header():
+    shares = tuple(memory_of((1, 1, 1), vehicle_id=2 * n).shares[0] for n in range(1, 2001))
+    assert decode(encode(Memory(shares)), "fleet").shares == shares
 
 
-def test_every_cut_and_every_altered_byte_is_noticed():
-    data = VERSION_1.read_bytes()
+@pytest.mark.parametrize("data", [version_1((1, 1, 1, 5, 6, 2)), file_of([share()], [row()])])
+def test_every_cut_and_every_altered_byte_is_noticed(data):
+    assert decode(data, "card").pass_count
     for index in range(len(data)):
         altered = data[:index] + bytes([data[index] ^ 0x10]) + data[index + 1 :]
         for damaged in (data[:index], altered):
@@ -92,21 +84,36 @@ BAD_FILES = {
     "it is empty": b"",
     "not a minimax_nav memory": b"area: {x: [0, 1]}\n",
     "checksum": sealed(header())[:-1],
-    "format version 2": sealed(header(), version=2),
+    "format version 3": sealed(header(), version=3),
     "header is wrong": sealed(b"[" * 60_000),
     "header is over": sealed(b" " * 70_000),
-    "does not hold": sealed(header(spots=10**15)),
+    "does not hold": sealed(header(passes=10**15)),
     "lists an array": sealed(header(vehicle={"a": [-1, -1]}), bytes(8)),
-    "holds more": sealed(header(), spot()),
-    "'origin'": sealed({"area": header()["area"]}),
-    "lat is 91": sealed(header(origin={"lat": 91, "lon": 0})),
-    "x is 10": sealed(header(spots=1), spot(x=10)),
-    "y is nan": sealed(header(spots=1), spot(y=np.nan)),
-    "worst is -1": sealed(header(spots=1), spot(worst=-1)),
-    "worst is 1e.12": sealed(header(spots=1), spot(worst=1e12)),
-    "sensed_at is inf": sealed(header(spots=1), spot(sensed_at=np.inf)),
-    "out of order": sealed(header(spots=2), spot(x=2) + spot(x=1)),
+    "holds more": sealed(header(), row()),
+    "'shares'": sealed({"vehicle_id": None}),
+    "vehicle_id is neither": sealed(header(vehicle_id=-2)),
     "'a' is not finite": sealed(header(vehicle={"a": [1]}), struct.pack("<d", np.nan)),
+    "share's passes is 0": file_of([share(passes=0)], []),
+    "do not add up": file_of([share(passes=2)], [row()]),
+    "cell is 0": file_of([share(cell=0)], [row()]),
+    "lat is 91": file_of([share(lat=91, lon=0)], [row()]),
+    "a share twice": file_of([share(), share()], [row(), row()]),
+    "only some": file_of([share(), share(lat=1, lon=2)], [row(), row()]),
+    "pass's y is nan": file_of([share()], [row(y=np.nan)]),
+    "time is inf": file_of([share()], [row(time=np.inf)]),
+    "level is inf": file_of([share()], [row(level=np.inf)]),
+    "alarms is 2": file_of([share()], [row(alarms=2)]),
+    "penalty is 1e.12": file_of([share()], [row(penalty=1e12)]),
+    "passes are out of order": file_of([share(passes=2)], [row(x=20), row(x=1)]),
+    "repeated": file_of([share(passes=2)], [row(), row()]),
+    "too many": file_of([share(passes=9)], [row(serial=n) for n in range(9)]),
+    "lat is 92": version_1(origin={"lat": 92, "lon": 0}),
+    "spot's x is 10": version_1((10, 1, 1, 5, 0, 0)),
+    "spot's y is nan": version_1((1, np.nan, 1, 5, 0, 0)),
+    "worst is -1": version_1((1, 1, -1, 5, 0, 0)),
+    "worst is 1e.12": version_1((1, 1, 1e12, 5, 0, 0)),
+    "sensed_at is inf": version_1((1, 1, 1, np.inf, 0, 0)),
+    "spots are out of order": version_1((2, 1, 1, 5, 0, 0), (1, 1, 1, 5, 0, 0)),
 }
 
 
@@ -124,15 +131,27 @@ def test_a_bad_file_is_refused_by_name_and_never_overwritten(path, cause):
     assert path.read_bytes() == BAD_FILES[cause]
 
 
-@pytest.mark.parametrize("place", [{"area": Area((0, 999), (0, 1000))}, {"origin": Origin(1, 2)}])
-def test_a_file_of_another_place_is_refused_by_name_and_never_overwritten(path, place):
-    save(path, memory_of((1, 1, 1), **place))
+@pytest.mark.parametrize(
+    ("theirs", "ours", "cause"),
+    [(Origin(1, 2), None, "has an origin"), (None, Origin(1, 2), "has no origin")],
+)
+def test_a_file_that_cannot_be_placed_is_refused_by_name_and_never_overwritten(
+    path, theirs, ours, cause
+):
+    save(path, memory_of((1, 1, 1), origin=theirs))
     before = path.read_bytes()
-    with pytest.raises(MemoryMismatch, match=r"field\.memory: the memory"):
-        MemoryKeeper(path, MISSION)
-    with pytest.raises(MemoryMismatch, match=r"field\.memory: the memory"):
-        save(path, memory_of(), replace=True)
+    with pytest.raises(MemoryMismatch, match=rf"field\.memory: the memory {cause}.* the mission"):
+        MemoryKeeper(path, MISSION.changed(origin=ours))
+    with pytest.raises(MemoryMismatch, match=rf"field\.memory: the memory {cause}"):
+        save(path, memory_of((2, 2, 1), origin=ours), replace=True)
     assert path.read_bytes() == before
+
+
+def test_a_file_of_another_origin_is_added_to_and_nothing_in_it_moves(path):
+    save(path, memory_of((1, 1, 1), origin=Origin(1, 2)))
+    assert MemoryKeeper(path, MISSION.changed(origin=Origin(1, 2.001))).loaded.pass_count == 1
+    save(path, memory_of((2, 2, 1), origin=Origin(1, 2.001)))
+    assert zones_of(load(path)) == [(1, 1, 1), (2, 2, 1)]
 
 
 def test_a_huge_file_a_folder_and_a_pipe_are_refused_unread(path):
@@ -167,7 +186,7 @@ def test_saving_makes_folders_follows_links_and_keeps_the_mode(tmp_path):
     real.chmod(0o600)
     save(link, memory_of((2, 2, 1)))
     assert link.is_symlink()
-    assert len(load(real).spots) == 2
+    assert load(real).pass_count == 2
     assert real.stat().st_mode & 0o777 == 0o600
 
 
@@ -181,8 +200,8 @@ def test_the_data_reaches_the_disk_before_the_name_and_the_name_before_returning
 
 
 def test_a_folder_that_stays_locked_fails_the_save_and_does_not_hang(path, monkeypatch):
-    monkeypatch.setattr(memory_file, "LOCK_WAIT", 0.02)
-    with memory_file._locked(path.parent), pytest.raises(MemoryFileError, match="locked"):
+    monkeypatch.setattr(memory_store, "LOCK_WAIT", 0.02)
+    with memory_store._locked(path.parent), pytest.raises(MemoryFileError, match="locked"):
         save(path, memory_of())
 
 
@@ -214,7 +233,7 @@ def kill_saver(process, saver):
 
 
 def numbers_in(path):
-    return {round(y * 1000) for x, y, _ in zones_of(load(path)) if x == 999}
+    return {round(y) for x, y, _ in zones_of(load(path)) if x == 999}
 
 
 def test_kill_9_at_50_random_moments_always_leaves_a_file_that_opens(path):
@@ -227,7 +246,7 @@ def test_kill_9_at_50_random_moments_always_leaves_a_file_that_opens(path):
             time.sleep(moments.uniform(0, 0.01))
             saved |= kill_saver(process, saver)
             assert numbers_in(path) >= saved
-    assert len(load(path).spots) >= 1600 + 50
+    assert load(path).pass_count >= 1600 + 50
     assert len(list(path.parent.iterdir())) <= 2
 
 
@@ -245,14 +264,14 @@ class Learner:
     """As much of a navigator as the keeper uses."""
 
     def __init__(self):
-        self.spots, self.revision = [], 0
+        self.passes, self.revision = [], 0
 
     def learn(self, x):
-        self.spots.append((x, 1, 1))
+        self.passes.append((x, 1, 1))
         self.revision += 1
 
     def memory(self):
-        return memory_of(*self.spots)
+        return memory_of(*self.passes)
 
 
 @pytest.fixture
@@ -272,7 +291,7 @@ def test_the_keeper_saves_once_a_period_on_arrival_and_at_close(path, learner):
     def saved_after(now, command=WAITING):
         keeper.tend(now, learner, command)
         settle(keeper)
-        return len(load(path).spots) if path.exists() else None
+        return load(path).pass_count if path.exists() else None
 
     assert keeper.loaded is None
     assert [saved_after(100), saved_after(109), saved_after(110)] == [None, None, 1]
@@ -281,7 +300,7 @@ def test_the_keeper_saves_once_a_period_on_arrival_and_at_close(path, learner):
     learner.learn(3)
     assert saved_after(113, ARRIVED) == 2
     assert keeper.close(learner) == ""
-    assert len(MemoryKeeper(path, MISSION).loaded.spots) == 3
+    assert MemoryKeeper(path, MISSION).loaded.pass_count == 3
 
 
 def test_the_keeper_spares_the_card_when_nothing_is_new(path, learner):
@@ -345,6 +364,9 @@ def test_a_reset_empties_the_file_even_if_its_first_save_fails(path, learner, mo
 
 
 def test_what_is_encoded_follows_the_documented_layout():
-    memory = decode(sealed(header(spots=1), spot()), "hand-made")
-    floats = header(spots=1, area={"x": [0.0, 9.0], "y": [0.0, 9.0]})
-    assert encode(memory) == sealed(floats, spot())
+    listed = share(6, 1, 47.0, 8.0, 12.5, -70.0, 1)
+    data = file_of([listed], [row(1, 2, 3, np.nan, 0.5, 6, 7)], vehicle_id=6)
+    memory = decode(data, "hand-made")
+    assert memory.shares[0].header == (6, Origin(47, 8), 12.5, -70, "below")
+    assert zones_of(memory) == [(1, 2, 6)]
+    assert encode(memory) == data

@@ -16,6 +16,7 @@ from support.flying import (
     holds,
     sample_at,
 )
+from support.memories import alarms_of, zones_of
 
 from minimax_nav import Status
 from minimax_nav.guidance.command import Hold
@@ -148,15 +149,17 @@ def test_a_bad_reading_is_neither_a_detection_nor_clear(value):
     navigator = FIELD.navigator()
     _, flight = fly_with(FIELD, lambda k, r: (*r[:3], value), navigator, time_limit=10)
     navigator.sense(*FIELD.at(0.5, 0.5), value)
-    assert len(navigator.memory().spots) == 0
+    navigator.start_flight()
+    assert navigator.memory().pass_count == 0
     assert flight.commands[-1].hold == Hold.STALE_PENALTY
 
 
-@pytest.mark.parametrize("place", [(NAN, 5), (5, INF), (1e12, 5), (-1, 500)])
-def test_a_late_reading_from_no_place_in_the_area_is_not_learned(place):
+@pytest.mark.parametrize("place", [(NAN, 5), (5, INF), (1e12, 5)])
+def test_a_late_reading_from_no_place_near_the_area_is_not_learned(place):
     navigator = FIELD.navigator()
     navigator.sense(*place, 1.0)
-    assert len(navigator.memory().spots) == 0
+    navigator.step(1.0, 500, 500, None)
+    assert navigator.memory().pass_count == 0
 
 
 @at_sites()
@@ -166,7 +169,7 @@ def test_a_detection_on_the_exact_edge_is_learned_in_the_edge_cell(site, place):
     command = navigator.step(1.0, x, y, 1.0)
     assert command.status == Status.FLYING and math.isfinite(command.bound)
     assert navigator.sensed()[navigator.mission.exemplars.cell(x, y)] == 1
-    assert navigator.memory().spots["worst"].tolist() == [1]
+    assert zones_of(navigator.memory()) == [(x, y, 1)]
 
 
 STAMPS = {
@@ -247,8 +250,7 @@ def test_late_readings_keep_the_penalty_fresh_and_are_learned_where_they_were_ta
 
     _, flight = fly_with(COPTER, delayed, navigator, radars=[COPTER.disc(0.5, 0.5, 0.1)])
     assert flight.arrived and holds(flight) == []
-    spots = navigator.memory().spots
-    hits = spots[spots["worst"] > 0]
+    hits = alarms_of(navigator.memory())
     assert len(hits) and np.hypot(hits["x"], hits["y"]).max() < 0.11 * COPTER.side
 
 

@@ -21,8 +21,7 @@ from support.flying import (
     touches,
 )
 
-from minimax_nav import GoalError, Hold, InputError, Navigator, Status
-from minimax_nav.guidance.navigator import PARTS
+from minimax_nav import GoalError, Hold, Navigator, Status
 from minimax_nav.zones.grid import COMPASS
 
 SHAPES = (
@@ -169,11 +168,9 @@ def test_the_same_readings_give_the_same_commands_whatever_is_asked_in_between()
         if count % 10 == 0:
             navigator.plan(*FIELD.at(0.2, 0.2))
             views = "route", "cost_to_go", "policy", "sensed", "presumed"
-            for array in (
-                *(getattr(navigator, view)() for view in views),
-                navigator.memory().spots,
-            ):
-                array[...] = 0
+            for view in views:
+                getattr(navigator, view)()[...] = 0
+            navigator.memory()
 
     asked, left_alone = (
         FIELD.fly(pilot, 3, **world) for pilot in (Tampered(navigator, ask), FIELD.navigator())
@@ -229,28 +226,6 @@ def test_detections_on_a_large_grid_never_stop_the_vehicle_inside_a_radar():
     assert all(c.speed for c, hit in zip(flight.commands, flight.penalties, strict=True) if hit)
 
 
-@pytest.mark.parametrize("without", [*((part,) for part in PARTS), PARTS], ids="+".join)
-def test_each_part_can_be_switched_off_and_changes_the_flying(without):
-    mission = FIELD.mission(known_zones=[FIELD.box(0.7, 0.35, 0.75, 0.65)])
-    world = {
-        "radars": [FIELD.disc(0.4, 0.5, 0.2, detection=0.7)],
-        "wind": FIELD.wind(0.2, 70),
-        "vehicle": {"turn_rate": 25},
-        "start": (0.03, 0.5),  # facing the edge, so that the guard has work to do
-        "heading": 250,
-    }
-    if without == ("guard",):  # it acts only when the vehicle is about to meet a hard limit
-        world |= {"start": (0.03, 0.5)}
-    whole, reduced = (FIELD.fly(Navigator(mission, without=w), 3, **world) for w in ((), without))
-    assert all(flight.arrived for flight in reduced)
-    assert [flight.commands for flight in reduced] != [flight.commands for flight in whole]
-
-
-def test_an_unknown_part_is_refused_with_the_known_ones():
-    with pytest.raises(InputError, match=f"wings.*{PARTS[0]}"):
-        Navigator(PAPER.mission(), without=["wings"])
-
-
 @at_sites(PAPER, COPTER)
 def test_the_policy_leads_down_the_cost_to_go_from_every_free_cell(site):
     navigator = site.navigator(known_zones=[site.trap()])
@@ -267,5 +242,5 @@ def test_a_reset_navigator_flies_as_a_new_one():
     first = FIELD.fly(navigator, 3, **world)[0]
     revision = navigator.revision
     navigator.reset()
-    assert navigator.revision > revision and len(navigator.memory().spots) == 0
+    assert navigator.revision > revision and navigator.memory().pass_count == 0
     assert np.array_equal(FIELD.fly(navigator, **world)[0].track, first.track)

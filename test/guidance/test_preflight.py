@@ -7,9 +7,10 @@ import pytest
 import shapely
 from support.zones import load, square, write_map
 
+from benchmarks.zones import nimble_vehicle
 from minimax_nav import GoalError, Navigator
+from minimax_nav.guidance import preflight
 from minimax_nav.guidance.preflight import Preflight
-from minimax_nav.zones import preflight
 from minimax_nav.zones.grid import COMPASS
 
 START = (25.0, 25.0)
@@ -87,8 +88,12 @@ def test_routes_through_a_maze_touch_no_wall_and_are_as_short_as_dijkstras(
             grid=[side, side],
             goal={"x": goal[0] + 0.5, "y": goal[1] + 0.5, "radius": 0.25},
             speed=1,
+            zone_size=side / 50,
         )
-        navigator, lengths = Navigator(mission), dijkstra(solid, tuple(goal))
+        navigator, lengths = (
+            Navigator(mission, nimble_vehicle(mission)),
+            dijkstra(solid, tuple(goal)),
+        )
         for cell in rng.choice(list(lengths), 10):
             plan = navigator.plan(*(cell + 0.5))
             line = shapely.LineString(plan.route)
@@ -122,6 +127,7 @@ def test_a_gap_that_the_grid_closes_is_answered_with_a_grid_that_works(tmp_path)
         Preflight(load(tmp_path, *walls, margin=2), START).plan()
     grid = advised(str(caught.value))
     assert grid[0] <= 100
+    assert not touches(Preflight(load(tmp_path, *walls, margin=2, grid=None), START).plan(), *walls)
     assert not touches(Navigator(load(tmp_path, *walls, margin=2, grid=grid)).plan(*START), *walls)
     with pytest.raises(GoalError, match=r"walled in.*margin of 13 m"):
         Preflight(load(tmp_path, *walls, margin=13), START).plan()
@@ -144,9 +150,12 @@ def test_a_free_goal_in_a_blocked_cell_is_answered_with_a_grid_and_not_moved(tmp
 
 def test_a_closed_gap_that_forces_a_detour_is_a_warning(tmp_path):
     goal = {"x": 25, "y": 975, "radius": 5}
-    check = Preflight(load(tmp_path, wall(40, 500, 900, 550), goal=goal), START)
+    small = {"zone_size": 20, "speed": 4}  # so that an unknown vehicle's margin fits the gap
+    check = Preflight(load(tmp_path, wall(40, 500, 900, 550), goal=goal, **small), START)
     [warning] = check.warnings(check.plan())
-    assert Preflight(check.mission.changed(grid=advised(warning)), START).plan().length < 1000
+    shorter = Preflight(check.mission.changed(grid=advised(warning)), START).plan()
+    assert shapely.LineString(shorter.route).intersects(shapely.box(0, 500, 40, 550))
+    assert shorter.length < 1.1 * 950  # it keeps off the area's edge where it can
 
     needed = Preflight(load(tmp_path, wall(-10, 500, 900, 550), goal=goal), START)
     assert not list(needed.warnings(needed.plan()))

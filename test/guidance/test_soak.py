@@ -13,6 +13,7 @@ from support.flying import FIELD, GOAL, assert_safe_arrivals
 
 from minimax_nav import GoalError, Hold, Navigator, Status
 from minimax_nav.guidance.memory_file import decode, encode
+from minimax_nav.mapping.share import ROW
 from minimax_nav.sim.simulator import Simulator
 
 SAMPLES = 1_000_000
@@ -101,10 +102,13 @@ def test_a_million_faulty_samples_give_finite_commands_in_flat_memory():
         if count in (SAMPLES // 4, SAMPLES - 1):
             simulator.start_flight()  # drops its own record of the flight
             command = None
-            usage.append(in_use())
+            usage.append((*in_use(), navigator.memory().pass_count))
 
-    (blocks, resident), (later_blocks, later_resident) = usage
-    assert later_blocks - blocks < 1000 and later_resident - resident < 4e6, usage
+    (blocks, resident, passes), (later_blocks, later_resident, later_passes) = usage
+    # New ground adds passes: those kept, and the copies that a merge and a message make.
+    evidence = 8 * ROW.itemsize * (later_passes - passes)
+    assert later_blocks - blocks < 1000 and later_resident - resident < 4e6 + evidence, usage
+    assert later_passes < 100_000, usage
     faults = Hold.BAD_POSE, Hold.POSITION_JUMP, Hold.STALE_PENALTY, Hold.NO_PROGRESS, Hold.NO_ROUTE
     assert all(seen[hold] for hold in (*faults, Hold.NOT_ENGAGED)), seen
     assert seen["arrivals"] > max(4 * seen["failures"], 300), seen

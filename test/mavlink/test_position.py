@@ -1,6 +1,7 @@
 import pytest
 from support.autopilot import LAT, LON, Copter
 from support.link_bench import Bench
+from support.memories import alarms_of
 
 from minimax_nav import Hold, Status
 from minimax_nav.mavlink.channel import mav
@@ -38,7 +39,7 @@ RADAR = (0, 0, 20)
 
 
 def detections(memory):
-    return memory.spots[memory.spots["worst"] > 0]
+    return alarms_of(memory)
 
 
 def on_the_radar(spots):

@@ -159,7 +159,8 @@ def test_a_keep_out_mask_is_applied_where_it_lies(replayed):
     info = new("nav_msgs/msg/MapMetaData", header(0).stamp, 10.0, 2, 1, corner)
     mask = new(TYPES["keepout_filter_mask"], header(0), info, np.array([0, 100], np.int8))
     result = replayed([*messages(), ("/keepout_filter_mask", 0.5, mask)])
-    assert np.argwhere(result.navigator.keep_out.blocked).tolist() == [[2, 15]]
+    blocked = np.argwhere(result.navigator.keep_out.blocked).tolist()
+    assert blocked == [[4, 30], [4, 31], [5, 30], [5, 31]]  # cells of 5 m
 
 
 def test_other_vehicles_zones_count_only_if_this_one_was_sharing(replayed):

@@ -81,7 +81,7 @@ def slide(page, point):
 
 
 def test_the_slider_moves_the_track_and_grows_the_learned_map(show):
-    run = usual_run()
+    run = flown(grid=[20, 20])[0]  # cells that the track cannot hide
     page, detection = show(run), int(run.flights[0].penalties.argmax())
     slide(page, detection - 1)
     expect(page.locator("#moment")).to_have_text(f"Flight 1 of 3 · {detection - 1} s")
@@ -93,8 +93,8 @@ def test_the_slider_moves_the_track_and_grows_the_learned_map(show):
 
 
 def test_the_cost_to_go_is_that_of_the_moment_with_east_to_the_right(show, tmp_path):
-    story, (clear, walled) = Story.of_run(usual_run()), np.zeros((2, 20, 20))
-    walled[14:18, 2:6] = 1e6
+    story, (clear, walled) = Story.of_run(usual_run()), np.zeros((2, 40, 40))
+    walled[28:36, 4:12] = 1e6
     history = History(story.navigator.mission.exemplars, np.zeros(1, bool))
     history.frames = {0: Maps(clear, clear, clear), 5: Maps(clear, clear, walled)}
     write_page(tmp_path / "report.html", story, history)

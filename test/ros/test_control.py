@@ -18,7 +18,7 @@ from minimax_nav.ros.messages import LATCHED, to_pose
 
 
 def test_silence_is_warned_of_by_topic_and_then_best_effort_odometry_is_flown(network, tmp_path):
-    mission = write_mission(tmp_path, penalty_timeout=0)
+    mission = write_mission(tmp_path, penalty_timeout=0, goal={"x": 525, "y": 325, "radius": 40})
     node = network.start("navigator", namespace="a", mission=mission, remap={"pose": "ekf/pose"})
     velocities = network.listen(TwistStamped, "a/cmd_vel")
     network.until(lambda: velocities and "no pose has come on /a/ekf/pose" in node.output)
@@ -27,9 +27,9 @@ def test_silence_is_warned_of_by_topic_and_then_best_effort_odometry_is_flown(ne
     headings = network.listen(Float64, "a/heading")
     publisher = network.publisher(Odometry, "a/odometry", qos_profile_sensor_data)
     odometry = Odometry(header=header(frame="odom"))
-    odometry.pose.pose.position.x, odometry.pose.pose.position.y = 925.0, 925.0
+    odometry.pose.pose.position.x, odometry.pose.pose.position.y = 525.0, 725.0
     network.until(lambda: headings, doing=lambda: publisher.publish(odometry))
-    assert headings[0].data == pytest.approx(-math.pi / 2, abs=0.5)
+    assert headings[0].data == pytest.approx(-math.pi / 2, abs=0.1)
     network.until(lambda: velocities[-1].header.frame_id == "odom")
 
 

@@ -86,14 +86,14 @@ def test_four_vehicles_that_share_have_at_most_half_the_exposure(network):
     for node in nodes[::2]:
         start(network, node)
 
-    def spots_of(namespace):
+    def passes_of(namespace):
         own = [m for m in heard if m.layout.dim[0].label.startswith(f"/{namespace}/")]
-        return len(decode(bytes(own[-1].data), "topic").spots) if own else -1
+        return decode(bytes(own[-1].data), "topic").pass_count if own else -1
 
     scenario, total = Scenario.load(), 0.0
     known = Navigator(scenario.mission).memory()
     for node in nodes[1::2]:
-        network.until(lambda: spots_of(node.namespace) == len(known.spots))  # noqa: B023
+        network.until(lambda: passes_of(node.namespace) == known.pass_count)  # noqa: B023
         simulator = start(network, node)
         assert simulator.wait() == 0
         total += sum(exposures(simulator))

@@ -7,6 +7,7 @@ import numpy as np
 import psutil
 import pytest
 from support.fields import write_ramp
+from support.memories import zones_of
 from support.pilots import strip
 from support.ros import DEADLINE, ROOT
 
@@ -18,7 +19,7 @@ from minimax_nav.sim.flights import fly
 from minimax_nav.sim.scenario import Scenario
 
 
-@pytest.mark.parametrize(("name", "seed"), [("paper", 5), ("field", MAX_SEED)])
+@pytest.mark.parametrize(("name", "seed"), [("paper", 5), ("field", MAX_SEED), ("emitters", 1)])
 def test_the_nodes_in_lockstep_fly_the_same_track_as_one_process(name, seed, tmp_path):
     scenario, seen = Scenario.load(name), []
     navigator = Navigator(scenario.mission)
@@ -30,7 +31,7 @@ def test_the_nodes_in_lockstep_fly_the_same_track_as_one_process(name, seed, tmp
         assert ours.commands == theirs.commands
         assert ours.arrived
     saved = load(tmp_path / "été.mem")
-    assert np.array_equal(saved.spots["worst"], navigator.memory().spots["worst"])
+    assert zones_of(saved) == zones_of(navigator.memory())
 
 
 def test_the_nodes_fly_over_a_field_with_a_faulty_sensor_as_one_process_does(tmp_path):

@@ -77,7 +77,7 @@ def test_a_signal_in_flight_stops_the_vehicle_saves_and_exits_cleanly(network, t
     vehicle.until_stopped()
     network.until(lambda: vehicle.reports["reason"] == "shutdown")
     (file,) = (tmp_path / "ros_home/minimax_nav").glob("*.mem")
-    assert load(file).spots["worst"].max() == 1
+    assert load(file).alarm_count
 
 
 def test_after_a_kill_it_restarts_with_a_stop_and_its_memory(network, tmp_path):
@@ -85,9 +85,7 @@ def test_after_a_kill_it_restarts_with_a_stop_and_its_memory(network, tmp_path):
     node = network.start("navigator", **arguments)
     vehicle = Vehicle(network)
     vehicle.fly(lambda x, y: float(480 < x < 520 and 450 < y < 600))
-    network.until(
-        lambda: arguments["memory"].exists() and load(arguments["memory"]).spots["worst"].any()
-    )
+    network.until(lambda: arguments["memory"].exists() and load(arguments["memory"]).alarm_count)
     vehicle.start_flight()
     vehicle.step(125, 525)
     vehicle.until_moving()
@@ -97,7 +95,7 @@ def test_after_a_kill_it_restarts_with_a_stop_and_its_memory(network, tmp_path):
     vehicle.until_stopped()
     memories = network.listen(UInt8MultiArray, "start_memory", LATCHED)
     network.until(lambda: memories)
-    assert decode(bytes(memories[0].data), "topic").spots["worst"].any()
+    assert decode(bytes(memories[0].data), "topic").alarm_count
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

@@ -41,7 +41,7 @@ def test_the_node_flies_a_ros_goal_on_a_ros_sensor_and_saves(tmp_path):
     assert copter.violations == []
     assert "connected to ArduCopter" in node.output
     (memory,) = (tmp_path / "ros_home" / "minimax_nav").glob("*.mem")
-    assert load(memory).spots["worst"].max() == 1
+    assert load(memory).alarm_count
 
 
 def test_a_node_that_is_ended_in_flight_puts_the_plane_in_loiter(tmp_path):

@@ -11,6 +11,7 @@ from rcl_interfaces.srv import DescribeParameters, SetParameters
 from rclpy.parameter import Parameter
 from std_msgs.msg import Bool, String
 from std_srvs.srv import Trigger
+from support.memories import alarms_of
 from support.ros import Network
 from support.ros_vehicle import Vehicle, header, mask, picture, velocity, write_mission
 from visualization_msgs.msg import MarkerArray
@@ -62,8 +63,7 @@ def saved(vehicle):
 
 
 def detections(vehicle):
-    spots = saved(vehicle).spots
-    return spots[spots["worst"] > 0]
+    return alarms_of(saved(vehicle))
 
 
 def test_heading_and_velocity_are_enu_at_the_overridden_speed(vehicle):
@@ -175,7 +175,7 @@ def test_at_200_hz_every_pose_is_answered_and_no_reading_is_lost(vehicle):
         vehicle.send(125 + 0.1 * n, 525, n / 1000 * (n in hot), stamp=stamp + 1 + n / 200)
         vehicle.network.spin(0.005)
     vehicle.network.until(lambda: len(vehicle.answers) == first + 600)
-    assert sorted(detections(vehicle)["worst"]) == pytest.approx([n / 1000 for n in hot])
+    assert sorted(detections(vehicle)["penalty"]) == pytest.approx([n / 1000 for n in hot])
 
 
 def test_diagnostics_give_the_state_ages_bound_and_tick_time(vehicle):
@@ -193,7 +193,7 @@ def test_reset_forgets_on_disk_too(vehicle):
     vehicle.fly(radar)
     assert len(detections(vehicle))
     assert vehicle.network.call(Trigger, "navigator/reset").success
-    assert len(load(vehicle.network.folder / "site.mem").spots) == 0
+    assert load(vehicle.network.folder / "site.mem").pass_count == 0
 
 
 def test_a_live_mask_is_flown_round(vehicle, apply_mask):
@@ -230,12 +230,12 @@ def test_views_show_the_route_zones_and_policy_where_they_are(vehicle):
     assert math.dist(ends[0], (125, 525)) < 1
     assert math.dist(ends[-1], (925, 525)) <= 40
     cost, sensed, presumed = (picture(heard[-1]) for heard in grids.values())
-    assert grids["sensed"][-1].info.resolution == 50
+    assert grids["sensed"][-1].info.resolution == 25
     rows, columns = np.nonzero(sensed == 100)
     assert len(rows)
-    assert (np.hypot(50 * columns + 25 - 500, 50 * rows + 25 - 525) < 160).all()
+    assert (np.hypot(25 * columns + 12.5 - 500, 25 * rows + 12.5 - 525) < 160).all()
     assert np.count_nonzero(presumed) > len(rows)
-    assert cost[10, 18] < cost[10, 14] < cost[10, 2]
+    assert cost[20, 36] < cost[20, 28] < cost[20, 4]
     shafts = arrows[-1].markers[0].points
     assert sum(tip.x - tail.x for tail, tip in zip(shafts[::6], shafts[1::6], strict=True)) > 0
 

@@ -92,7 +92,7 @@ def test_two_vehicles_take_one_parameter_file_and_share_no_topic_or_memory(netwo
     assert shared == {"/diagnostics", "/parameter_events", "/rosout"}
     assert [node.stop() for node in nodes] == [0, 0]
     files = sorted((tmp_path / "kept").glob("*.mem"))
-    assert [load(file).spots["worst"].max() for file in files] == [1, 0]
+    assert [load(file).alarm_count > 0 for file in files] == [True, False]
 
 
 @pytest.mark.parametrize("settings", [NavigatorSettings, SimulatorSettings])

@@ -1,25 +1,20 @@
-import numpy as np
+from types import SimpleNamespace
+from unittest.mock import MagicMock
+
 from std_msgs.msg import UInt8MultiArray
-from support.ros_vehicle import MISSION, Reports, write_mission
+from support.memories import lattice_memory, memory_of
+from support.ros_vehicle import Reports, write_mission
 
-from minimax_nav import Mission, Navigator
 from minimax_nav.guidance.memory_file import decode, encode
+from minimax_nav.mission.mission import Origin
 from minimax_nav.ros.messages import LATCHED
-from minimax_nav.ros.sharing import FROM_MANY, TOPIC, to_bytes_message
-
-
-def memory_of(*places, **changes):
-    navigator = Navigator(Mission.from_dict(MISSION | changes))
-    for x, y in places:
-        navigator.start_flight()
-        navigator.step(1.0, x, y, 1.0)
-    return navigator.memory()
+from minimax_nav.ros.sharing import FROM_MANY, TOPIC, Sharing, to_bytes_message
 
 
 def test_order_repeats_losses_and_bad_messages_make_no_difference(network, tmp_path):
-    early, late = memory_of((300, 300)), memory_of((300, 300), (500, 500), (700, 300))
-    other = memory_of((100, 900))
-    foreign = memory_of((600, 600), area={"x": [0, 2000], "y": [0, 1000]})
+    early, late = memory_of((300, 300, 1)), memory_of((300, 300, 1), (500, 500, 1), (700, 300, 1))
+    other = memory_of((100, 900, 1), vehicle_id=4)
+    foreign = memory_of((600, 600, 1), origin=Origin(1, 2))
     before_it_started = network.node.create_publisher(UInt8MultiArray, TOPIC, LATCHED)
     before_it_started.publish(to_bytes_message(encode(other), "/other"))
     network.start("navigator", mission=write_mission(tmp_path), share=True)
@@ -29,7 +24,7 @@ def test_order_repeats_losses_and_bad_messages_make_no_difference(network, tmp_p
     publisher.publish(to_bytes_message(encode(foreign), "/foreign"))
     publisher.publish(to_bytes_message(encode(late)[:-9], "/cut"))
     network.until(lambda: "/cut" in reports["problem"] and "/other" in reports["sharing with"])
-    assert "/foreign are refused: the memory is of the area" in reports["problem"]
+    assert "/foreign are refused: the memory has an origin" in reports["problem"]
     assert reports["sharing with"] == "/other, /peer"
 
     heard = network.listen(UInt8MultiArray, TOPIC, FROM_MANY)
@@ -37,8 +32,20 @@ def test_order_repeats_losses_and_bad_messages_make_no_difference(network, tmp_p
     def passed_on():
         ours = [m for m in heard if m.layout.dim[0].label.startswith("/navigator")]
         memories = [decode(bytes(message.data), "topic") for message in ours]
-        return next((memory for memory in memories if len(memory.spots) >= 4), None)
+        return next((memory for memory in memories if memory.pass_count >= 4), None)
 
     memory = network.until(passed_on)
-    assert np.array_equal(memory.spots, late.merged(other).spots)
+    assert memory.shares == late.merged(other).shares
     assert not memory.vehicle
+
+
+def test_news_does_not_wait_for_the_turn_of_a_large_memory():
+    known = [lattice_memory(100)]  # 560 kB, so its turn comes every 5.6 s
+    wiring, navigator = MagicMock(), SimpleNamespace(revision=0, memory=lambda: known[-1])
+    sharing = Sharing(wiring, navigator)
+    for second in range(7):
+        sharing.tend(second)
+        known.append(known[-1].merged(memory_of((500, second, 1))))
+        navigator.revision += 1
+    sent = [call.args[1] for call in sharing._worker.submit.call_args_list]
+    assert [memory.pass_count for memory in sent] == [10_000, 1, 2, 3, 4, 5, 10_006]

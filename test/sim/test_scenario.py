@@ -99,8 +99,12 @@ def test_every_shipped_scenario_shows_learning(name):
     flights = fly(Navigator(scenario.mission), scenario).flights
     assert all(flight.arrived and not flight.left_area for flight in flights)
     first, later = (sum(flight.exposure for flight in half) for half in (flights[:5], flights[5:]))
-    assert flights[0].exposure > 0
     assert later <= first / 5
+    if scenario.mission.sensor.threshold is None:
+        assert flights[0].exposure > 0
+    else:  # it sees a zone coming, so what it may have to learn is only the shorter way
+        costs = [each.time + scenario.mission.exposure_weight * each.exposure for each in flights]
+        assert sum(costs[5:]) / 5 < 0.9 * costs[0]
 
 
 def test_the_manual_lists_every_world_setting_and_its_example_loads(tmp_path):

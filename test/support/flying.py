@@ -161,3 +161,12 @@ def touches(keep_out, track):
     pieces = int(20 * np.abs(np.diff(track, axis=0)).max() / min(grid.dx, grid.dy)) + 2
     x, y = np.linspace(track[:-1], track[1:], pieces).reshape(-1, 2).T
     return bool(keep_out.blocked[grid.cells(x, y)].any())
+
+
+def survey(navigator, site, v, reading, clock=0.0):
+    """A pilot flies along the line `v`. `reading` is given u."""
+    navigator.start_flight()
+    navigator.engaged = False
+    for k, u in enumerate(np.arange(START[0], 0.85, site.stride / site.side).tolist()):
+        navigator.step(clock + (k + 1) * site.sample_time, *site.at(u, v), reading(u))
+    navigator.engaged = True

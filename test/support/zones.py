@@ -88,6 +88,7 @@ def write_mission(folder, *zones, **changes):
         "area": {"x": [0, 1000], "y": [0, 1000]},
         "goal": {"x": 975, "y": 975, "radius": 10},
         "speed": 10,
+        "grid": [20, 20],
         "origin": ORIGIN,
         "known_zones": list(zones),
     } | changes

@@ -87,7 +87,7 @@ import sys
 sys.modules.update(shapely=None, pyproj=None, PIL=None)
 from minimax_nav import Mission
 from minimax_nav.zones.grid_mask import keep_out_from_occupancy
-mission = Mission.from_dict({"area": {"x": [0, 20], "y": [0, 20]}, "speed": 1,
+mission = Mission.from_dict({"area": {"x": [0, 20], "y": [0, 20]}, "speed": 1, "grid": [20, 20],
     "goal": {"x": 1, "y": 1, "radius": 1}, "origin": {"lat": 1, "lon": 2}})
 live = keep_out_from_occupancy(mission.exemplars, [[100, 50]], 1, 4, 4, 0, 1)
 print((mission.keep_out | live).blocked.sum())

@@ -84,9 +84,9 @@ def test_python_values_that_are_no_speed_are_refused(typed, speed):
         Mission.from_dict(typed().to_dict() | {"speed": speed})
 
 
-def test_the_defaults_are_the_papers_grid_and_sample_time_with_no_zones(typed):
+def test_the_defaults_are_a_chosen_grid_and_the_papers_sample_time_with_no_zones(typed):
     mission = typed()
-    assert (mission.grid, mission.sample_time, mission.learner) == ((20, 20), 1.0, "flight")
+    assert (mission.grid, mission.sample_time, mission.learner) == (None, 1.0, "flight")
     assert mission.zones is None
     assert not mission.keep_out.blocked.any()
 

@@ -1,0 +1,97 @@
+"""Readings in, a map out: joins the passes, the evidence that is kept, and the risk."""
+
+import math
+
+import numpy as np
+
+from minimax_nav.mapping import cells
+from minimax_nav.mapping.evidence import Evidence
+from minimax_nav.mapping.memory import Memory
+from minimax_nav.mapping.passes import Pass, Passes
+from minimax_nav.mapping.risk import RiskMap
+from minimax_nav.mission.mission import Mission
+from minimax_nav.tuning import Tuning
+from minimax_nav.zones.grid import first_held
+
+_LAPSE_TOGETHER = 0.02  # of `forget_after`, since each lapse rebuilds the map
+_CONTESTED = 0.05  # the chance of a zone above which the order of passes matters
+
+
+class Mapper:
+    """`told` counts the times that another vehicle's passes, or forgetting, changed the map."""
+
+    def __init__(
+        self,
+        mission: Mission,
+        memory: Memory | None,
+        clock: float,
+        tuning: Tuning,
+        without: frozenset[str] = frozenset(),
+    ) -> None:
+        self._grid, self._lifetime = mission.exemplars, mission.forget_after or math.inf
+        self.evidence = Evidence(mission, memory, clock)
+        self.risk = RiskMap(mission, tuning, without)
+        self.passes = Passes(mission, self.risk.cell / 2)
+        self.told, self._oldest_alarm = 0, math.inf
+        self._lapsed = clock - self._lifetime  # alarms up to this time are no longer heeded
+        self._rebuild(levels=True)
+
+    def start_flight(self) -> None:
+        """Derive the map afresh, so that a flight is the same after a restart from memory."""
+        self._keep(self.passes.restart())
+        self._rebuild(levels=False)
+
+    def step(self, clock: float, seconds: float, x: float, y: float, joined: bool) -> list[Pass]:
+        """Move on, and learn the passes that have ended. `risk.refresh` shows them."""
+        made = self.passes.step(clock, seconds, x, y, joined)
+        self._keep(made)
+        return made
+
+    def absorb(self, memory: Memory, clock: float) -> None:
+        news, risk = self.evidence.absorb(memory, clock), self.risk
+        if not len(news):
+            return
+        self.told += 1
+        risk.add_levels(news[news["time"] > self._lapsed])
+        where = risk.lattice.cells(news["x"], news["y"])
+        if news["alarms"].any() or risk.layers.chance[where].max() > _CONTESTED or len(news) > 100:
+            self._rebuild(levels=False)
+        else:
+            for row in news.tolist():
+                risk.add(Pass(*row)._replace(level=math.nan))
+
+    def forget(self, clock: float, spared_from: float) -> None:
+        """Let old alarms lapse, but not those raised after `spared_from`."""
+        if self._oldest_alarm <= min(clock - self._lifetime, spared_from):
+            self._lapsed = min(clock - self._lifetime * (1 - _LAPSE_TOGETHER), spared_from)
+            self.told += 1
+            self._rebuild(levels=True)
+
+    def sensed(self) -> np.ndarray:
+        """The worst penalty that stands in each exemplar cell."""
+        return self.on_exemplars(cells.sensed(self.risk.layers.cells))
+
+    def sensed_at(self, x: float, y: float) -> float:
+        return float(cells.sensed(self.risk.layers.cells[self.risk.lattice.cell(x, y)]))
+
+    def on_exemplars(self, values: np.ndarray) -> np.ndarray:
+        """For each exemplar cell, the largest of `values` among the evidence cells in it."""
+        for axis, count in enumerate(self._grid.shape):
+            values = np.maximum.reduceat(values, first_held(count, values.shape[axis])[:-1], axis)
+        return values
+
+    def _keep(self, passes: list[Pass]) -> None:
+        for made in passes:
+            self.evidence.add(made)
+            self.risk.add(made)
+            if made.alarms:
+                self._oldest_alarm = min(self._oldest_alarm, made.time)
+
+    def _rebuild(self, levels: bool) -> None:
+        passes = self.evidence.passes()
+        recent = passes["time"] > self._lapsed
+        if levels:
+            self.risk.add_levels(passes[recent], afresh=True)
+        alarms = passes["alarms"] > 0
+        self.risk.rebuild(passes[recent | ~alarms])
+        self._oldest_alarm = float(passes["time"][recent & alarms].min(initial=math.inf))

@@ -1,0 +1,64 @@
+"""The learner's constants, each with its unit and reason. A radius is `Mission.zone_radius`."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Tuning:
+    # The sensor, until its own readings say better.
+    detection: float = 0.72  # chance of an alarm in a zone; low, so that no clear pass is final
+    detection_weight: float = 8.0  # passes that this guess is worth; about two visits to a zone
+    false_alarms: float = 0.002  # chance of one outside; low, so that a first alarm is heeded
+    false_alarm_weight: float = 200.0  # passes; about one flight
+
+    # Evidence in a cell.
+    most_passes: float = 3.0  # of one kind that count, so that a change is soon believed
+    superseded: float = 0.7  # what a pass leaves of the contrary ones before it
+    alarm_trust: float = 0.45  # share of an alarm's log-odds that its cell gets; passes overlap
+    clear_trust: float = 0.4  # the same for a clear pass
+
+    # The zones that may be round a contact.
+    zone_radius: float = 0.8  # radii; the median
+    zone_spread: float = 0.42  # standard deviation of its logarithm
+    long_zones: float = 0.25  # share that are walls or ridges, and not discs
+    misfit: float = 0.45  # a pass; no zone is an ellipse, so many clear passes count as few
+    same_zone: float = 1.9  # log-odds for a shape that also explains another contact
+    contact_spacing: float = 0.15  # radii; alarms nearer than this are one contact
+    coverage: float = 0.4  # share of the ground that is in zones, once any has been met
+    coverage_weight: float = 10.0  # square radii of searched ground that this guess is worth
+    redraw_after: float = 0.09  # chance that has moved between shapes; less changes no route
+
+    # The field that a sensor with a threshold reads.
+    fine: float = 0.5  # radii; the width of its small features
+    broad: float = 1.7  # radii; and of its trends
+    fine_share: float = 0.58  # of its variance
+    spread: float = 0.77  # its standard deviation over its distance from the threshold, at first
+    spread_weight: float = 13.0  # independent passes that this guess is worth
+    quiet: float = 1.35  # standard deviations below the threshold that most ground is, at least
+    roughness: float = 0.11  # standard deviations that are too fine for the model
+    level_margin: float = 0.07  # standard deviations; a zone must be seen before it is entered
+    noise_margin: float = 0.12  # and of the noise, which makes it later seen
+
+    # The cost of a second, in exposure weights, as a polynomial in the chance p of a zone. Doubt
+    # costs a touch and a retreat. Near certainty costs more than a crossing, as the way is barred.
+    contact_cost: tuple[float, float, float] = (0.3, 2.1, 28.0)  # p, p² and p⁴
+    level_cost: tuple[float, float, float] = (0.33, 0.8, 3.5)  # less, as the zone is seen coming
+    unseen_cost: float = 0.26  # p, for zones that have not been met
+    nearby_cost: float = 3.8  # p, for doubt about levels that is too near to be settled in time
+    nearby: float = 0.7  # touches; how near that is
+    least_touch: float = 0.6  # radii; even a vehicle that turns at once takes time to be sure
+    patience: float = 2.8  # diagonals of the area flown, by which a zone only half bars the way
+    repeats: float = 3.2  # flights that share the touches of a trip's first repeat
+    settled: float = 0.5  # and of a late one; under 1, as a small gain is not worth a surprise
+
+    # Flying.
+    retreat_at: float = 0.1  # chance of a zone; a needless turn costs a tenth of a late one
+    out_at: float = 0.12  # chance under which a place on the trail is a way out
+    least_stray: float = 0.05  # radii; the map places an edge no better than this
+    least_look: float = 0.06  # radii to the point on the route that is steered for
+    reluctance: float = 0.25  # radii that turning round costs beyond the turn, against dithering
+    turn: float = 3.0  # turning radii that it costs besides; about the length of a U-turn
+    leg: float = 1.0  # radii; long enough for gusts to average out, so that the bound is tight
+
+
+DEFAULT = Tuning()

@@ -1,0 +1,52 @@
+"""Each part of the learner earns its place: without it, the flights are worse."""
+
+import pytest
+from support.flying import FIELD, PAPER
+
+from benchmarks.ablations import ABLATIONS, MEASURES, SETTLED, Ablation, fly_both
+from minimax_nav import InputError, Navigator
+from minimax_nav.guidance.navigator import PARTS
+
+WORLDS = {
+    "shapes": 6,
+    "unseen": 60,
+    "levels": 8,
+    "reliability": 9,
+    "repeats": 120,
+    "retreat": 90,
+    "any_angle": 30,
+    "motion": 60,
+}
+
+
+@pytest.mark.parametrize("part", WORLDS)
+def test_the_flights_are_worse_without_a_part(part):
+    ablation = ABLATIONS[part]._replace(worlds=WORLDS[part])
+    whole, reduced = map(MEASURES[ablation.measure], fly_both(part, ablation, jobs=1))
+    assert reduced.sum() > 1.002 * whole.sum()
+
+
+def test_with_nominal_successors_a_plane_in_strong_gusts_has_over_twice_the_exposure():
+    both = fly_both("worst_case", Ablation("plane", 12), jobs=1)
+    ours, nominal = (scores[:, SETTLED] for scores in both)
+    assert nominal["exposure"].sum() > 2 * ours["exposure"].sum()
+    assert ours["time"].sum() < 1.1 * nominal["time"].sum()
+
+
+def test_without_the_guard_a_multirotor_overshoots_a_hairpin_between_known_zones():
+    site = FIELD.but(grid=(100, 100))
+    mission = site.mission(
+        known_zones=[site.box(0.4, 0, 0.42, 0.97), site.box(0.45, 0.03, 0.47, 1)]
+    )
+    pilots = (Navigator(mission, without=without) for without in ([], ["guard"]))
+    flights = (site.fly(pilot, vehicle={"preset": "multirotor"})[0] for pilot in pilots)
+    assert [each.entered_known_zone or each.left_area for each in flights] == [False, True]
+
+
+def test_every_part_is_tested_here():
+    assert set(PARTS) == {*WORLDS, "worst_case", "guard"}
+
+
+def test_an_unknown_part_is_refused_with_the_known_ones():
+    with pytest.raises(InputError, match=f"wings.*{PARTS[0]}"):
+        Navigator(PAPER.mission(), without=["wings"])
