@@ -72,7 +72,7 @@ def kernel(
     return decorate
 
 
-@kernel(inline="always", fastmath=True)
+@kernel(inline="always")
 def quick_exp(x: Any) -> Any:
     """exp(x) in single precision, as (1 + x / 256) ** 256, which runs on many items at once.
 

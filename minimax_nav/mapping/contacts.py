@@ -109,7 +109,7 @@ def meet(c: Contacts, cells: np.ndarray, x: float, y: float, penalty: float) -> 
     c.rows[k, MOVED] += 2 * _MUST_DRAW
 
 
-@kernel(_nrt=False, fastmath=True)
+@kernel(_nrt=False)
 def _redraw(c: Contacts, k: int, rules: tuple[float, float, float, float, float]) -> None:
     clear, alarm, link, no_zone, misfit = rules
     chances, covered, best = c.chances[k], c.covered[k], np.float32(no_zone)
@@ -169,7 +169,7 @@ def chance_at(c: Contacts, x: float, y: float) -> float:
     return chance
 
 
-@kernel(like(CONTACTS, *np.zeros((2, 2, 2), np.float32), (0,) * 4), _nrt=False, fastmath=True)
+@kernel(like(CONTACTS, *np.zeros((2, 2, 2), np.float32), (0,) * 4), _nrt=False)
 def overlay(c: Contacts, chance: np.ndarray, penalty: np.ndarray, window: Window) -> None:
     """Over a window, the greatest chance and expected penalty that any contact gives a cell."""
     i0, i1, j0, j1 = window

@@ -81,7 +81,7 @@ def add_all(m: Layers, passes: np.ndarray, rules: Rules) -> None:
                 rule_out(m.possible, i + np.float64(cell[X]), j + np.float64(cell[Y]), factor)
 
 
-@kernel(like(LAYERS), _nrt=False, fastmath=True)
+@kernel(like(LAYERS), _nrt=False)
 def combine(m: Layers) -> None:
     """A cell's own passes correct what is presumed of it."""
     one = np.float32(1)

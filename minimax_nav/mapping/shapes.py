@@ -16,6 +16,7 @@ from minimax_nav.tuning import Tuning
 # An ellipse is where XX x² + XY x y + YY y² < 1, with x and y measured from its centre.
 X, Y, XX, XY, YY, PRIOR = range(6)
 _COUNT = 1024
+_WHOLE = 2**30  # whole numbers add up alike in any order, so many can be added at once
 _DRAWN = 96  # shapes that a picture is made of
 _EDGE_BIAS = 2.5  # a zone is nearly always met at its edge, so most shapes have the point there
 
@@ -52,23 +53,23 @@ def shapes_through_a_point(tuning: Tuning) -> np.ndarray:
     return np.array(rows, np.float32)
 
 
-@kernel(fastmath=True, _nrt=False)
+@kernel(_nrt=False)
 def tally(
     shapes: np.ndarray, totals: np.ndarray, chances: np.ndarray, x: float, y: float, amount: float
 ) -> float:
     """Add `amount` to the totals of the shapes that cover a point. Returns their joint chance."""
-    px, py, add, covered = np.float32(x), np.float32(y), np.float32(amount), np.float32(0)
+    px, py, add, covered = np.float32(x), np.float32(y), np.float32(amount), 0
     for k in range(len(totals)):
         dx, dy = px - shapes[X, k], py - shapes[Y, k]
         inside = np.float32(
             (shapes[XX, k] * dx + shapes[XY, k] * dy) * dx + shapes[YY, k] * dy * dy < np.float32(1)
         )
         totals[k] += inside * add
-        covered += inside * chances[k]
-    return np.float64(covered)
+        covered += int(np.int32(inside * chances[k] * np.float32(_WHOLE)))
+    return covered / _WHOLE
 
 
-@kernel(fastmath=True, _nrt=False)
+@kernel(_nrt=False)
 def paint(shapes: np.ndarray, chances: np.ndarray, x: float, y: float, picture: np.ndarray) -> None:
     """The chance that each cell of `picture` is covered, where the point is at (x, y) in it."""
     nx, ny = picture.shape

@@ -12,7 +12,7 @@ from minimax_nav.jit import kernel
 RADII = (3, 7, 13)
 
 
-@kernel("void(f4[:, :, ::1], f8, f8, f8)", _nrt=False, fastmath=True)
+@kernel("void(f4[:, :, ::1], f8, f8, f8)", _nrt=False)
 def rule_out(possible: np.ndarray, x: float, y: float, factor: float) -> None:
     """Multiply by `factor` the odds of each disc, [size, i, j], that covers a place."""
     for size, radius in enumerate(RADII):
@@ -25,7 +25,7 @@ def rule_out(possible: np.ndarray, x: float, y: float, factor: float) -> None:
                 row[j] = max(row[j] * np.float32(factor), np.float32(1e-6))
 
 
-@kernel("void(f4[:, :, ::1], f4[:, ::1], UniTuple(i8, 4))", fastmath=True)
+@kernel("void(f4[:, :, ::1], f4[:, ::1], UniTuple(i8, 4))")
 def share_left(possible: np.ndarray, out: np.ndarray, window: tuple[int, int, int, int]) -> None:
     """For each cell of a window, the share of the discs that cover it which are still possible.
 

@@ -7,6 +7,7 @@ import numpy as np
 KEPT = 48  # outcomes for each direction, so that a maximum does come down in the end
 _SLOWNESS = 2  # an outcome is the stray to the left, the stray to the right, and this
 _MOST_SLOWNESS = 20.0
+_JOINED = 0.95  # of its pace along a route; then a vehicle that is near it has joined it
 
 
 class Outcomes(NamedTuple):
@@ -24,7 +25,7 @@ class Legs:
         self.skip(0.0)
 
     def skip(self, metres: float) -> None:
-        """Record nothing for this far: a new route may begin with any kind of turn."""
+        """Record nothing for this far, or until it has joined: a route may begin with any turn."""
         self._flown = -metres
         self._left = self._right = self._seconds = self._expected = 0.0
 
@@ -33,7 +34,8 @@ class Legs:
     ) -> None:
         """`gained` is metres along the route, and `expected` the time that the wind explains."""
         if self._flown < 0:
-            self._flown = min(self._flown + gained, 0.0)
+            joined = expected >= _JOINED * seconds and abs(left) < (1 - _JOINED) * self.length
+            self._flown = 0.0 if joined else min(self._flown + gained, 0.0)
             return
         if left > self._left:
             self._left = left

@@ -35,7 +35,7 @@ class VehicleModel:
 
     def expect_turn(self) -> None:
         """Joining a new route is no leg of it."""
-        self.legs.skip(4 * self.motion.reach)
+        self.legs.skip(2 * self.motion.reach)
 
     def trust(self) -> None:
         """Mark what has been learned so far as sound."""

@@ -92,10 +92,9 @@ def test_real_vehicles_in_wind_settle_on_a_clean_route(site, preset):
         "wind": site.wind(0.25, 110),
         "gust": 0.1 * site.speed,
     }
-    runs = [site.fly(site.navigator(), 8, seed=seed, **world) for seed in range(3)]
-    assert_safe_arrivals([flight for flights in runs for flight in flights])
-    # A gust can still find an edge that every earlier flight has just missed.
-    assert sum(flight.exposure > 0 for flights in runs for flight in flights[5:]) <= 1
+    flights = site.fly(site.navigator(), 8, **world)
+    assert_safe_arrivals(flights)
+    assert [flight.exposure for flight in flights[5:]] == [0] * 3
 
 
 def test_motion_learned_at_one_speed_is_not_applied_at_another():
