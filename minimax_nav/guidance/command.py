@@ -39,6 +39,8 @@ class Command(NamedTuple):
     bound: float = math.inf  # worst-case seconds to the goal, on what is known
     hold: Hold | None = None
     setback: str = ""  # what has voided the bound given at the start of this flight
+    filtered: bool = False  # whether the safety filter changed it
+    warning: str = ""  # how the vehicle has done worse than the filter allowed for
 
     @property
     def velocity(self) -> tuple[float, float]:
@@ -48,7 +50,7 @@ class Command(NamedTuple):
     def held(self, hold: Hold, details: str = "") -> "Command":
         """An explicit stop that keeps this command's heading and bound."""
         reason = f"{hold}: {details}" if details else str(hold)
-        return Command(self.heading, 0.0, Status.HOLDING, reason, self.bound, hold, self.setback)
+        return self._replace(speed=0.0, status=Status.HOLDING, reason=reason, hold=hold)
 
 
 WAITING = Command(0.0, 0.0, Status.HOLDING).held(Hold.WAITING, "no pose yet")

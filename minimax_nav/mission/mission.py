@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from minimax_nav.errors import GoalError, InputError, MissionError
 from minimax_nav.mission.sensor import Sensor
+from minimax_nav.mission.vehicle import Vehicle
 from minimax_nav.settings import build, overridden, parse_some, plain, read_yaml, setting
 from minimax_nav.zones.grid import Grid
 from minimax_nav.zones.keepout import KeepOut
@@ -100,6 +101,11 @@ class Mission:
     sensor: Sensor = setting("What a reading means, as {threshold, danger, delay}", Sensor())
     exposure_weight: float = setting(
         "Seconds of detour that one second inside a zone is worth", 25.0, low=0, high=1000
+    )
+    vehicle: Vehicle | None = setting(
+        "What the vehicle can do, as {stops, acceleration, turn_rate, delay}; by default it is "
+        "taken for a sluggish multirotor until its flying shows otherwise",
+        None,
     )
     forget_after: float | None = setting(
         "Forget a detection after this long; by default never", None, unit="s", low=1e-3

@@ -13,9 +13,11 @@ from minimax_nav.errors import InputError
 from minimax_nav.zones.cells import Canvas, entered, slack
 from minimax_nav.zones.grid import Grid, line_meets
 from minimax_nav.zones.keepout import KeepOut
+from minimax_nav.zones.outline import Outline, edge_count, round_cells
 
 LETHAL = 100
 MAX_PIXELS = 64_000_000
+MAX_EDGES = 4_000_000  # of a mask's outline; a busier one is traced in coarser pixels
 BAND = 250_000  # pixels worked on at once; it bounds the memory
 
 
@@ -54,7 +56,16 @@ class Mask:
             blocked = self._square_overlaps(grid, margin)
         grades = self._turned_grades(grid) if turned else self._square_grades(grid)
         cost = grades / np.float32(LETHAL)
-        return KeepOut(grid, blocked, cost, partial(self.covers, margin=margin), self.entered)
+        covers = partial(self.covers, margin=margin)
+        return KeepOut(grid, blocked, cost, covers, self.outline, margin)
+
+    def outline(self) -> Outline:
+        lethal, step = self.values >= LETHAL, self._column_step
+        while edge_count(lethal) > MAX_EDGES:
+            lethal, step = np.pad(lethal, [(0, side % 2) for side in lethal.shape]), 2 * step
+            lethal = lethal[::2] | lethal[1::2]
+            lethal = lethal[:, ::2] | lethal[:, 1::2]
+        return round_cells(lethal.T, complex(self.x, self.y), step, step * 1j)
 
     def covers(self, x: float, y: float, margin: float) -> bool:
         """Whether the point is in a lethal pixel, or nearer to one than `margin`."""

@@ -1,4 +1,4 @@
-"""Known zones as the navigator sees them: blocked cells and graded costs on the exemplar grid."""
+"""Known zones as the navigator sees them: cells for the planner, and outlines for the filter."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,9 +7,9 @@ from functools import partial
 import numpy as np
 
 from minimax_nav.zones.grid import Grid
+from minimax_nav.zones.outline import Outline, round_cells
 
 Covers = Callable[[float, float], bool]
-Entered = Callable[[np.ndarray], np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,8 +18,8 @@ class KeepOut:
     blocked: np.ndarray  # bool: a hard limit, margin included, overlaps the cell
     cost: np.ndarray  # float32, 0 to 1: counts like a sensed penalty of that size
     exact: Covers | None = None  # whether a hard limit covers a point
-    # For each segment of a track, whether it touches a hard limit itself, margin aside.
-    entered: Entered | None = None
+    traced: Callable[[], Outline] | None = None  # the hard limits themselves, margin aside
+    margin: float = 0.0
 
     @classmethod
     def empty(cls, grid: Grid) -> "KeepOut":
@@ -31,14 +31,21 @@ class KeepOut:
             return self.exact is not None and self.exact(x, y)
         return bool(self.blocked[self.grid.cell(x, y)]) and (not self.exact or self.exact(x, y))
 
+    def outline(self) -> Outline:
+        """Where the source of the zones tells no better, that of the blocked cells."""
+        if self.traced:
+            return self.traced()
+        grid = self.grid
+        return round_cells(self.blocked, complex(grid.x0, grid.y0), grid.dx, grid.dy * 1j)
+
     def __or__(self, other: "KeepOut") -> "KeepOut":
-        tests = [part.entered for part in (self, other) if part.entered]
         return KeepOut(
             self.grid,
             self.blocked | other.blocked,
             np.maximum(self.cost, other.cost),
             partial(_either, self.exact or self.covers, other.exact or other.covers),
-            partial(_entered_any, tests) if tests else None,
+            partial(_both, self, other),
+            max(self.margin, other.margin),
         )
 
 
@@ -46,5 +53,5 @@ def _either(first: Covers, second: Covers, x: float, y: float) -> bool:
     return first(x, y) or second(x, y)
 
 
-def _entered_any(tests: list[Entered], track: np.ndarray) -> np.ndarray:
-    return np.logical_or.reduce([entered(track) for entered in tests])
+def _both(*parts: KeepOut) -> Outline:
+    return Outline.joined(part.outline() for part in parts)

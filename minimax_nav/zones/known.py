@@ -15,6 +15,7 @@ from minimax_nav.zones.geo import Place
 from minimax_nav.zones.grid import Grid
 from minimax_nav.zones.grid_mask import LETHAL, Mask
 from minimax_nav.zones.keepout import KeepOut
+from minimax_nav.zones.outline import Outline
 from minimax_nav.zones.shapes import Shapes, Zone, distances
 from minimax_nav.zones.sources import Source, from_file, from_written
 
@@ -76,6 +77,9 @@ class KnownZones:
     def entered(self, track: np.ndarray) -> np.ndarray:
         """For each segment of an (n, 2) track, whether it touches a hard limit, margin aside."""
         return reduce(or_, (layer.entered(track) for layer in self._layers))
+
+    def outline(self) -> Outline:
+        return Outline.joined(layer.outline() for layer in self._layers)
 
     def fenced_area(self) -> dict[str, list[float]]:
         """The rectangle round the inclusion fences, as the mission's `area`."""

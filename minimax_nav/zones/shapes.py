@@ -17,6 +17,7 @@ from minimax_nav.zones.cells import Canvas
 from minimax_nav.zones.geo import Place, to_local
 from minimax_nav.zones.grid import Grid
 from minimax_nav.zones.keepout import KeepOut
+from minimax_nav.zones.outline import Outline, edges
 from minimax_nav.zones.raster import mark_overlaps
 
 MAX_VERTICES = 3_000_000
@@ -173,9 +174,18 @@ class Shapes:
         canvas = Canvas(grid)
         mark_overlaps(canvas, grid, shapes, radii + margin)
         cost = np.zeros(grid.shape, np.float32)
-        return KeepOut(
-            grid, canvas.marked(), cost, partial(self.covers, margin=margin), self.entered
-        )
+        covers = partial(self.covers, margin=margin)
+        return KeepOut(grid, canvas.marked(), cost, covers, self.outline, margin)
+
+    def outline(self) -> Outline:
+        discs = [zone for zone in self.zones if zone.radius and not zone.inclusion]
+        polygons = [zone.shape for zone in self.zones if not (zone.radius or zone.inclusion)]
+        centres = shapely.get_coordinates([zone.shape for zone in discs])
+        round_ones = edges(centres, centres, np.array([zone.radius for zone in discs]))
+        zones = np.concatenate([round_ones, _edges(polygons, inside_left=True)])
+        if self.allowed is None:
+            return Outline(zones)
+        return Outline(zones, _edges(shapely.get_parts(self.allowed), inside_left=False), 1)
 
     def at(self, x: float, y: float, margin: float) -> str | None:
         """The name of a zone that the point is inside, or nearer to than `margin`."""
@@ -201,6 +211,14 @@ class Shapes:
         segment, zone = self._tree.query(segments)
         hit = shapely.distance(segments[segment], shapes[zone]) <= radii[zone]
         return np.bincount(segment[hit], minlength=len(segments)) > 0
+
+
+def _edges(polygons: Any, inside_left: bool) -> np.ndarray:
+    rings, owner = shapely.get_rings(np.asarray(polygons, object), return_index=True)
+    outer = np.diff(owner, prepend=-1) > 0
+    rings = np.where((shapely.is_ccw(rings) == outer) == inside_left, rings, shapely.reverse(rings))
+    points, ring = shapely.get_coordinates(rings, return_index=True)
+    return edges(points[:-1], points[1:])[ring[:-1] == ring[1:]]
 
 
 def distances(zones: Sequence[Zone], bounds: Sequence[float]) -> np.ndarray:
