@@ -70,8 +70,8 @@ class Compass:
         """A clear heading and share of the speed towards the goal; None if there is none."""
         grid, state = self._grid, recipe.state_at(self._grid, x, y)
         if not grid.contains(x, y) or self._blocked.item(state):
-            way = way_in(self.limits.keep_out, x, y)
-            if not way or not self.has_route[recipe.state_at(grid, *way[-1])]:
+            way = way_in(self.limits, self.has_route.reshape(grid.shape).__getitem__, x, y, 0.0)
+            if not way:
                 return None
             near = math.dist(way[0], (x, y)) < min(self.stride, grid.dx, grid.dy) / 2
             return self._towards(x, y, way[-1] if near else way[0])

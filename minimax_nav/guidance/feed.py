@@ -146,6 +146,12 @@ class Feed:
             self._release()
         return self._judged(now)
 
+    def held(self, now: float, hold: Hold, details: str = "") -> Command:
+        """A hold that the navigator has not been told of, with a heading that is safe for it."""
+        if self._command is WAITING:
+            return WAITING.held(hold, details)
+        return self.navigator.unguided(hold, details, now - self._pose_at)
+
     def hand_over(self) -> None:
         """Begin a flight from where a pilot has left the vehicle."""
         goal, self._shadowed = self.navigator.goal, False
@@ -170,20 +176,23 @@ class Feed:
             return (
                 command.held(Hold.WAITING, "no penalty reading yet") if self._waiting else command
             )
+        if (age := now - self._pose_at) > self._max_pose_age:
+            held = self.navigator.unguided(Hold.STALE_POSE, f"no pose for {age:.1f} s", age)
+            return (
+                command._replace(heading=held.heading) if command.status is Status.ARRIVED else held
+            )
         if command.status is Status.ARRIVED:
             return command
-        if (age := now - self._pose_at) > self._max_pose_age:
-            return command.held(Hold.STALE_POSE, f"no pose for {age:.1f} s")
         if command.status is Status.FLYING and not self.navigator.engaged:
             return command.held(Hold.NOT_ENGAGED)
         if (age := now - self._penalty_at) > self._max_penalty_age:
             if command.status is not Status.FLYING and command.hold is not Hold.STALE_PENALTY:
                 return command
             if refusal := self.refusal(now):
-                return command.held(Hold.STALE_PENALTY, refusal)
+                return self.held(now, Hold.STALE_PENALTY, refusal)
             if math.isinf(age):
-                return command.held(Hold.WAITING, "no penalty reading yet")
-            return command.held(Hold.STALE_PENALTY, f"no penalty reading for {age:.1f} s")
+                return self.held(now, Hold.WAITING, "no penalty reading yet")
+            return self.held(now, Hold.STALE_PENALTY, f"no penalty reading for {age:.1f} s")
         return command
 
     def _overdue(self, now: float) -> bool:

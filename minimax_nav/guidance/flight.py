@@ -42,15 +42,15 @@ class FlightLearner:
         self,
         mission: Mission,
         mapper: Mapper,
+        vehicle: VehicleModel,
         saved: dict[str, np.ndarray],
         tuning: Tuning,
         without: frozenset[str],
     ) -> None:
         self._mission, self._mapper, self._risk = mission, mapper, mapper.risk
         self._tuning, self._without = tuning, without
-        self._vehicle = VehicleModel(mission, tuning, saved, learns="motion" not in without)
-        self._planner = Planner(mission, self._risk, tuning, without)
-        self._actor = Actor(mission, tuning, self._vehicle.motion, "guard" not in without)
+        self._vehicle, self._actor = vehicle, Actor(mission)
+        self._planner = Planner(mission, self._risk, vehicle.motion, tuning, without)
         trip = saved.get("last_trip", np.empty(0))  # a start, a goal, and how often it was flown
         self._last_trip: tuple[float, ...] = tuple(trip.tolist()) if trip.shape == (5,) else ()
         self._command, self._here, self.headway = WAITING, (math.inf, math.inf), 0.0
@@ -65,7 +65,6 @@ class FlightLearner:
 
     def start_flight(self, wait: bool) -> None:
         self._new_flight()
-        self._vehicle.trust()
         self._adopt_vehicle()
         if wait:
             trip = self._last_trip
@@ -76,9 +75,7 @@ class FlightLearner:
         here = sample.x, sample.y
         if not self._begun:
             self._begin(here)
-        if sample.steered:
-            self._vehicle.observe(sample.steered, self._command.heading, self._command.speed, *here)
-        else:
+        if not sample.steered:
             self._resume(here)
         self._here = here
         self._heed_map(sample)
@@ -98,7 +95,6 @@ class FlightLearner:
         return self._check_deadline(clock)
 
     def stall(self) -> None:
-        self._vehicle.distrust()
         self._deadline.void(str(Hold.NO_PROGRESS))
 
     def _on(self, event: Event) -> None:
@@ -120,7 +116,7 @@ class FlightLearner:
     def _adopt_vehicle(self) -> None:
         motion, self._outcomes = self._vehicle.motion, self._vehicle.legs.worst()
         self._planner.set_vehicle(motion.wind, self._outcomes.strays)
-        self._planner.set_margin(motion.margin)
+        self._planner.heed_filter()
         self._wind = motion.wind
 
     def _outlook_from(self, x: float, y: float) -> Outlook:
@@ -141,7 +137,6 @@ class FlightLearner:
             if math.dist(here, self._here) > self._actor.leeway + 2 * self._actor.stride:
                 self._on(Event.ROUTE_LOST)
         self._stale = True
-        self._vehicle.motion.restart(*here, self._command.heading)
 
     def _heed_map(self, sample: Sample) -> None:
         retreat, course, here = self._retreat, self._course, self._here
@@ -168,18 +163,17 @@ class FlightLearner:
 
     def _replan(self, sample: Sample) -> None:
         """Take a new route if that is better. The old one stands until the critic has caught up."""
-        planner, motion, look = self._planner, self._vehicle.motion, self._actor.least_look
+        planner, motion, look = self._planner, self._vehicle.motion, self._planner.least_look
+        if not planner.solving and planner.filter_changed():
+            planner.heed_filter()
         if self.phase is Phase.WALLED_IN:
             due = planner.behind or math.dist(self._here, self._walled_in_at) > look / 4
         else:
             due = planner.behind or self._stale or self._course is None
         if not due:
             return
-        if not planner.solving:
-            if math.dist(motion.wind, self._wind) > 0.1:
-                self._adopt_vehicle()
-            elif not 0.8 < (motion.margin + look) / (planner.margin + look) < 1.2:
-                planner.set_margin(motion.margin)
+        if not planner.solving and math.dist(motion.wind, self._wind) > 0.1:
+            self._adopt_vehicle()
         route = planner.route(*self._here, BUDGET)
         if route is None:
             return
@@ -190,12 +184,9 @@ class FlightLearner:
         elif self._course and sample.steered and not self._stale:
             self._choose(self._course, route, sample.clock)
         else:
-            self._set_off(route, moving=sample.steered > 0)
+            self._set_off(route)
 
-    def _set_off(self, route: np.ndarray, moving: bool) -> None:
-        if not moving:
-            (ax, ay), (bx, by) = route[:2].tolist()
-            self._vehicle.motion.restart(*self._here, math.atan2(by - ay, bx - ax))
+    def _set_off(self, route: np.ndarray) -> None:
         self._on(Event.ROUTE_FOUND)
         self._course, self._stale = self._new_course(route), False
         self._vehicle.expect_turn()
@@ -228,20 +219,21 @@ class FlightLearner:
 
     def _follow(self, course: Course, sample: Sample) -> Command:
         motion, steered = self._vehicle.motion, sample.steered
-        steering = self._actor.steer(course, self._planner, self._here, steered)
-        heading, throttle, turned_away, leg, along, left = steering
+        heading, leg, along, left = self._actor.steer(
+            course, self._planner, motion.state, self._here
+        )
         before = course.flown
         expected = course.advance(leg, along, steered)
         self.headway += course.flown - before
         to_go = course.length - course.flown
-        barred = turned_away and course.age > motion.patience
-        astray = math.hypot(left, min(along, 0.0)) > self._actor.leeway + 2 * motion.margin
+        barred = sample.turned_away and course.age > motion.patience
+        astray = math.hypot(left, min(along, 0.0)) > self._actor.leeway + 2 * motion.standoff
         if self.phase is Phase.RETREATING:
             if barred:
                 self._on(Event.ROUTE_LOST)
         elif barred or astray or to_go < 0 or course.stuck > motion.reversal + motion.window:
             self._abandoned, self._stale = (to_go, self._risk.revision), True
-        elif steered and self._vehicle.learns and course.age > steered:
+        elif steered and self._vehicle.learns and course.age > steered and to_go > course.braking:
             gained = course.flown - before
             self._vehicle.legs.observe(gained, left, steered, expected, course.direction)
 
@@ -250,7 +242,7 @@ class FlightLearner:
         # Until the vehicle is handed over, the flight has not begun.
         if self._deadline.time == math.inf and (sample.engaged or self._steered):
             self._deadline = bound.Deadline(sample.clock + sample.leap + seconds)
-        speed, setback = throttle * self._mission.speed, self._check_deadline(sample.clock)
+        speed, setback = self._mission.speed, self._check_deadline(sample.clock)
         return Command(heading, speed, Status.FLYING, "", seconds, None, setback)
 
     def _hold(self, sample: Sample) -> Command:
@@ -273,11 +265,10 @@ class FlightLearner:
     def plan(self, x: float, y: float) -> Plan | None:
         """By the same steps as the start of a flight."""
         risk, motion = self._risk.seen_from(self._outlook_from(x, y)), self._vehicle.motion
-        planner = Planner(self._mission, risk, self._tuning, self._without)
+        planner = Planner(self._mission, risk, motion, self._tuning, self._without)
         outcomes = self._vehicle.legs.worst()
         planner.set_task(self._goal, self._planner.limits)
         planner.set_vehicle(motion.wind, outcomes.strays)
-        planner.set_margin(motion.margin)
         route = planner.route(x, y)
         if route is None or len(route) == 0:
             return None
@@ -298,4 +289,4 @@ class FlightLearner:
         return np.clip(self._mapper.on_exemplars(self._risk.layers.chance), 0, 1)
 
     def vehicle(self) -> dict[str, np.ndarray]:
-        return self._vehicle.saved() | {"last_trip": np.array(self._last_trip, float)}
+        return {"last_trip": np.array(self._last_trip, float)}

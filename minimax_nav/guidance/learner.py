@@ -18,6 +18,7 @@ class Sample(NamedTuple):
     # Seconds for which the vehicle has followed the learner's last command to get here.
     # 0 where it has not: a new flight, a hold, a pilot, a jump, or stamps that cannot be used.
     steered: float
+    turned_away: bool  # whether the safety filter gave that command up
     engaged: bool
     leap: float  # seconds by which the stamps have just leapt; `clock` follows if they go on
 
@@ -29,7 +30,10 @@ class Plan(NamedTuple):
 
 
 class Learner(Protocol):
-    """Built from the mission, the shared `Mapper`, and the `vehicle` part of a memory."""
+    """Built from the mission, the shared `Mapper`, and the `vehicle` part of a memory.
+
+    Its commands go on through the safety filter.
+    """
 
     headway: float  # metres made good so far; the navigator reports it when this stops growing
 
@@ -49,7 +53,7 @@ class Learner(Protocol):
         """A sample was refused. Returns the flight's setback, if any."""
 
     def stall(self) -> None:
-        """The vehicle is making no progress, so its recent motion is not to be trusted."""
+        """The vehicle is making no progress."""
 
     def plan(self, x: float, y: float) -> Plan | None:
         """The route from a position, or None where there is none."""

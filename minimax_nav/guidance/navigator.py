@@ -9,13 +9,17 @@ import numpy as np
 from minimax_nav.errors import GoalError, InputError
 from minimax_nav.guidance.command import WAITING, Command, Hold, Status
 from minimax_nav.guidance.flight import PARTS, FlightLearner
+from minimax_nav.guidance.guard import Guard
 from minimax_nav.guidance.learner import Learner, Plan, Sample
 from minimax_nav.guidance.monitor import Clock, Fault, PoseCheck, ProgressCheck, SensorCheck
 from minimax_nav.mapping.mapper import Mapper
 from minimax_nav.mapping.memory import Memory
 from minimax_nav.mission.limits import Limits
 from minimax_nav.mission.mission import Goal, Mission
+from minimax_nav.mission.vehicle import Vehicle
 from minimax_nav.tuning import DEFAULT, Tuning
+from minimax_nav.vehicle.model import VehicleModel
+from minimax_nav.vehicle.safety import Circle
 from minimax_nav.zones.keepout import KeepOut
 
 __all__ = ["PARTS", "Navigator", "Plan"]
@@ -38,29 +42,31 @@ class Navigator:
         `without` names `PARTS` of the flight learner to switch off.
         """
         self.mission, self.goal, self.engaged = mission, mission.goal, True
+        self.imposed: Fault | None = None  # a hold that the caller asks for, and goes on steering
+        self._description = mission.vehicle
         self._without, self._tuning = frozenset(without), tuning
         if not self._without <= set(PARTS):
             raise InputError(f"without is {sorted(self._without)}; allowed: {', '.join(PARTS)}")
         self._clock = Clock(mission, epoch)
         self._poses, self._progress = PoseCheck(mission), ProgressCheck(mission)
         self._limits = self._own_limits = Limits(mission.keep_out)
-        self._check_goal(self.goal)
         self._revisions, self._set_off_at = 0, epoch
         self._answered: tuple[object, ...] = ()  # the last sample, while its answer still holds
-        self._begin(memory)
+        self._begin(memory, check=True)
 
     def start_flight(self) -> None:
         """Begin a flight, from anywhere, keeping what was learned."""
         self._poses.restart()
         self._last, self._sensor = WAITING, SensorCheck(self.mission)
         self._mapper.start_flight()
+        self._guard.start_flight()
         self._set_off(wait=True)
 
     def step(self, time: float, x: float, y: float, penalty: float | None) -> Command:
         """The command for a vehicle at (x, y). `penalty` is the sensor's raw reading, or None."""
         x, y, reading = float(x), float(y), self.mission.sensor.checked(penalty)
         last, clock, poses, mapper = self._last, self._clock, self._poses, self._mapper
-        steering = last.speed > 0 and self.engaged
+        steering = last.status is Status.FLYING and self.engaged
         repeated, self._answered = self._answered == (time, x, y, reading), (time, x, y, reading)
         if repeated and steering:
             return last
@@ -70,7 +76,7 @@ class Navigator:
         elapsed = seconds or (0.0 if before is None else clock.gap)
         self._sensor.heard(penalty, reading, elapsed)
         if fault := poses.check(here, elapsed, cmath.rect(last.speed, last.heading)):
-            return self._refuse(fault)
+            return self._refuse(fault, elapsed)
 
         # What this flight has met is kept until it ends, or a trap could hold it for ever.
         mapper.forget(
@@ -80,17 +86,21 @@ class Navigator:
             mapper.passes.read(x, y, reading)
         passes = mapper.step(clock.now, elapsed or self.mission.sample_time, x, y, poses.joined)
 
-        steered = seconds if steering and poses.joined else 0.0
-        sample = Sample(clock.now, x, y, passes, steered, self.engaged, clock.gap)
+        joined = seconds if poses.joined else 0.0
+        self._guard.observe(joined, last if self.engaged else None, x, y)
+
+        steered, away = joined * steering, self._guard.turned_away
+        sample = Sample(clock.now, x, y, passes, steered, away, self.engaged, clock.gap)
         if self._arrived or self._reached(before if poses.joined else None, here):
-            self._last = self._arrive(sample, confirmed=poses.joined)
-            return self._last
-        command = self._learner.act(sample)
-        if self._progress.stalled(clock.now, steered, self._learner.headway):
-            self._learner.stall()
-        fault = self._reason_to_hold()
-        self._last = command.held(*fault) if fault else command
+            command = self._arrive(sample, confirmed=poses.joined)
+        else:
+            command = self._act(sample)
+        self._last = self._guard.filtered(command)
         return self._last
+
+    def unguided(self, hold: Hold, details: str, seconds: float) -> Command:
+        """A hold for `seconds` after the last step. A fixed wing's circle is flown by reckoning."""
+        return self._guard.reckoned(self._last, seconds).held(hold, details)
 
     def sense(self, x: float, y: float, penalty: float | None) -> None:
         """Take one more reading, for a position that `step` accepts. The next step learns it."""
@@ -105,8 +115,35 @@ class Navigator:
         goal = Goal(float(x), float(y), self.goal.radius if radius is None else float(radius))
         self._check_goal(goal)
         self.goal = goal
-        self._learner.set_task(goal, self._limits)
+        self._set_task()
         self._set_off(wait=False)
+
+    def set_vehicle(self, vehicle: Vehicle | None) -> None:
+        """Replace the mission's `vehicle`, as with what an autopilot says of itself."""
+        if vehicle != self._description:
+            self._description = vehicle
+            self._vehicle.describe(vehicle)
+            self._set_task()
+
+    @property
+    def can_stop(self) -> bool:
+        """False for a vehicle that is described as a fixed wing, or has flown like one."""
+        return self._vehicle.motion.stops
+
+    @property
+    def circle(self) -> Circle | None:
+        """The clear circle that a fixed wing is holding, once it has found one."""
+        return self._guard.circle
+
+    @property
+    def wind(self) -> tuple[float, float]:
+        """As learned: east and north, in m/s."""
+        east, north = self._vehicle.motion.wind
+        return east * self.mission.speed, north * self.mission.speed
+
+    def clearance(self, x: float, y: float) -> float:
+        """Metres from a place to the nearest hard limit, less `margin`; negative beyond one."""
+        return self._limits.clearance(float(x), float(y))
 
     @property
     def keep_out(self) -> KeepOut:
@@ -122,8 +159,7 @@ class Navigator:
         """Replace the live known zones, which add to the mission's."""
         limits = self.prepare_keep_out(keep_out) if isinstance(keep_out, KeepOut) else keep_out
         self._limits = limits or self._own_limits
-        self._learner.set_task(self.goal, self._limits)
-        self._answered = ()
+        self._set_task()
 
     def plan(self, x: float, y: float) -> Plan:
         """The route from a position on what is known now. It does not disturb a flight."""
@@ -135,7 +171,7 @@ class Navigator:
         if plan is None:
             raise GoalError(
                 f"goal ({self.goal.x:.10g}, {self.goal.y:.10g}) is walled in: known zones leave "
-                f"no route to it from ({x:.10g}, {y:.10g})"
+                f"no route to it from ({x:.10g}, {y:.10g}){self._guard.needs}"
             )
         return plan
 
@@ -169,7 +205,9 @@ class Navigator:
 
     def memory(self) -> Memory:
         """A snapshot of all that has been learned."""
-        return self._mapper.evidence.memory(self._kept | self._learner.vehicle())
+        return self._mapper.evidence.memory(
+            self._kept | self._vehicle.saved() | self._learner.vehicle()
+        )
 
     def absorb(self, memory: Memory) -> None:
         """Add the zones that another vehicle sensed. Its motion is its own."""
@@ -181,9 +219,17 @@ class Navigator:
         self._revisions = self.revision + 1
         self._begin(None)
 
-    def _begin(self, memory: Memory | None) -> None:
+    def _begin(self, memory: Memory | None, check: bool = False) -> None:
         self._mapper = Mapper(self.mission, memory, self._clock.now, self._tuning, self._without)
         self._kept = dict(memory.vehicle) if memory else {}  # with what another learner saved
+        learns = "motion" not in self._without
+        self._vehicle = VehicleModel(self.mission, self._tuning, self._kept, learns)
+        if self._description != self.mission.vehicle:
+            self._vehicle.describe(self._description)
+        self._guard = Guard(self.mission, self._vehicle.motion, "guard" not in self._without)
+        if check:
+            self._check_goal(self.goal)
+        self._guard.set_task(self.goal, self._limits)
         learner = self._make_learner()
         learner.set_task(self.goal, self._limits)
         self._learner = learner  # only now, since another thread may be drawing from it
@@ -194,9 +240,17 @@ class Navigator:
             from minimax_nav.guidance.paper import PaperLearner
 
             return PaperLearner(self.mission, self._mapper, self._kept)
-        return FlightLearner(self.mission, self._mapper, self._kept, self._tuning, self._without)
+        return FlightLearner(
+            self.mission, self._mapper, self._vehicle, self._kept, self._tuning, self._without
+        )
+
+    def _set_task(self) -> None:
+        self._learner.set_task(self.goal, self._limits)
+        self._guard.set_task(self.goal, self._limits)
+        self._answered = ()
 
     def _set_off(self, wait: bool) -> None:
+        self._vehicle.trust()
         self._arrived = self._arrival_confirmed = False
         self._answered = ()
         self._progress.restart()
@@ -216,6 +270,16 @@ class Navigator:
                 f"{place} is in a cell that a known zone overlaps; "
                 "`minimax-nav plan` says which grid would do"
             )
+        if problem := self._guard.objection(goal, self._limits):
+            raise GoalError(f"{place} {problem}")
+
+    def _act(self, sample: Sample) -> Command:
+        command = self._learner.act(sample)
+        if self._progress.stalled(sample.clock, sample.steered, self._learner.headway):
+            self._vehicle.distrust()
+            self._learner.stall()
+        fault = self._reason_to_hold()
+        return command.held(*fault) if fault else command
 
     def _reached(self, before: complex | None, here: complex) -> bool:
         radius, gap = self.goal.radius, complex(self.goal.x, self.goal.y) - here
@@ -232,9 +296,10 @@ class Navigator:
         self._arrival_confirmed |= confirmed
         return Command(self._last.heading, 0.0, Status.ARRIVED, "", 0.0, None, self._setback)
 
-    def _refuse(self, fault: Fault) -> Command:
+    def _refuse(self, fault: Fault, seconds: float) -> Command:
         # A flight's first position has nothing to be checked against, so it may be the glitch.
         self._arrived &= self._arrival_confirmed
+        self._last = self._guard.missed(self._last, seconds)
         if not self._arrived:
             setback = self._learner.miss(self._clock.now)
             self._last = self._last._replace(setback=setback).held(*fault)
@@ -244,4 +309,4 @@ class Navigator:
         if not self.engaged:
             self._progress.restart()
             return Hold.NOT_ENGAGED, ""
-        return self._sensor.fault() or self._progress.fault(self._clock.now)
+        return self.imposed or self._sensor.fault() or self._progress.fault(self._clock.now)

@@ -18,7 +18,7 @@ from minimax_nav.planning.lines import (
     length_outside,
     nearest_action,
 )
-from minimax_nav.vehicle.motion import ground_speed
+from minimax_nav.vehicle.dynamics import ground_speed
 
 DETECTED = "a penalty was sensed where none was known"
 REROUTED = "new zones changed the route"

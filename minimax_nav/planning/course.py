@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from minimax_nav.planning.bound import BEFORE, timetable
+from minimax_nav.planning.lines import GOAL_RADIUS
 from minimax_nav.planning.planner import Planner
 from minimax_nav.vehicle.legs import Outcomes
 from minimax_nav.vehicle.motion import Motion
@@ -25,6 +26,8 @@ class Course:
         # The vehicle may set off the wrong way, and have to turn round.
         drift = 1 / max(1 - math.hypot(*motion.wind), 0.1)
         self._setting_off = motion.reversal * drift
+        # Within this many metres of the end it slows down, which is no outcome of a leg.
+        self.braking, self._slowing = motion.arrival(planner.terms.item(GOAL_RADIUS))
         self.flown = self.age = self._furthest = self.stuck = 0.0
         self.advance(0, 0.0, 0.0)
 
@@ -40,7 +43,7 @@ class Course:
         self.stuck = 0.0 if self.flown > self._furthest else self.stuck + seconds
         self._furthest = max(self._furthest, self.flown)
         share = min(max(along / length, 0.0), 1.0) if length else 1.0
-        self.seconds_left = at_start + share * (at_end - at_start)
+        self.seconds_left = at_start + share * (at_end - at_start) + self._slowing
         self.setting_off = max(self._setting_off - self.age, 0.0)
         return expected
 

@@ -16,7 +16,7 @@ import numpy as np
 from minimax_nav.mission.limits import Limits
 from minimax_nav.planning.pricing import MAX_COST, price_cells
 from minimax_nav.planning.sweep import WAITING, Problem, Queue, policy, restart, sweep
-from minimax_nav.vehicle.motion import ground_speed
+from minimax_nav.vehicle.dynamics import ground_speed
 from minimax_nav.zones.grid import COMPASS, Grid, Point, first_held
 
 UNLIMITED = 2**62
@@ -82,15 +82,34 @@ class Critic:
             self._queue = self._queue._replace(heads=np.empty(ring, np.int32))
         self._begun = False
 
-    def set_costs(self, danger: np.ndarray, limits: Limits, margin: float, weight: float) -> None:
+    def set_costs(
+        self, danger: np.ndarray, limits: Limits, standoff: float, weight: float, gap: float = 0.0
+    ) -> None:
         """`danger` is the extra cost of a second in each evidence cell."""
-        price_cells(self._cost, danger, limits.room, limits.cost, *self._held, margin, weight)
+        price_cells(
+            self._cost, danger, limits.room, limits.cost, *self._held, standoff, gap, weight
+        )
         self._begun = False
+
+    def close(self, x: float, y: float, radius: float) -> None:
+        """Block the cells in a disc, which is placed from the area's corner, until the next costs."""
+        xs, ys = self.grid.axes()
+        east, north = xs - self.grid.x0 - x, ys - self.grid.y0 - y
+        ix, iy = np.flatnonzero(abs(east) < radius), np.flatnonzero(abs(north) < radius)
+        i, j = np.nonzero(np.hypot(east[ix, None], north[iy]) < radius)
+        self.cost()[ix[i], iy[j]] = np.inf
+
+    def is_open(self, cells: Any) -> Any:
+        return self.cost()[cells] < math.inf
+
+    def has_route(self, cells: Any) -> Any:
+        return self._values[PAD:-PAD, PAD:-PAD][cells] < math.inf
 
     def solve(self, budget: int = UNLIMITED, until: tuple[int, int] | None = None) -> bool:
         """Do about `budget` cells of work. True once the cell `until`, or else all, is settled."""
         if not self._begun:
-            restart(self.problem.values, self._queue, self._goals)
+            goals = self._goals[self.problem.cost[self._goals] < math.inf]
+            restart(self.problem.values, self._queue, goals)
             self._begun = True
         cell = self._flat(until[0] + PAD, until[1] + PAD) if until else 0
         budget = -(-budget * self.grid.nx * self.grid.ny // self.work)

@@ -5,18 +5,28 @@ import math
 import numpy as np
 
 from minimax_nav.jit import kernel
-from minimax_nav.mission.limits import edge_room, zone_room
+from minimax_nav.mission.clearance import (
+    BOUNDS,
+    DX,
+    DY,
+    HEIGHT,
+    WIDTH,
+    Bounds,
+    edge_room,
+    zone_room,
+)
 from minimax_nav.planning.pricing import caution_cost
 
 # The terms on which a line is priced. LEFT and RIGHT start eight items, one for each action.
-MARGIN, WEIGHT, GOAL_X, GOAL_Y, GOAL_RADIUS, NUDGE, LEFT = range(7)
+STANDOFF, GAP, WEIGHT, GOAL_X, GOAL_Y, GOAL_RADIUS, NUDGE, LEFT = range(8)
 RIGHT = LEFT + 8
 TERMS = RIGHT + 8
-_CLOSEST = 0.2  # of a cell: no shortcut passes nearer to a blocked one
+_CLOSEST = 0.2  # of a cell: no shortcut passes nearer to a known zone
 
-# The map's costs, `Limits.cost`, `.nearest` and `.frame`, and the terms.
-Ground = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]
-GROUND = (*np.zeros((2, 2, 2), np.float32), np.zeros((2, 2, 2), np.int16), *np.zeros((2, 2)))
+# The map's costs, `Limits.cost` and `.bounds`, discs round the gaps that the safety filter refuses,
+# and the terms.
+Ground = tuple[np.ndarray, np.ndarray, Bounds, np.ndarray, np.ndarray]
+GROUND = (*np.zeros((2, 2, 2), np.float32), BOUNDS, np.zeros((2, 3)), np.zeros(2))
 
 
 @kernel(inline="always")
@@ -52,15 +62,20 @@ def length_outside(
 @kernel(_nrt=False)
 def line_cost(ground: Ground, ax: float, ay: float, bx: float, by: float, ceiling: float) -> float:
     """Metres, weighted by the worst of where the vehicle may stray. Gives up at `ceiling`."""
-    danger, graded, nearest, frame, terms = ground
-    dx, dy, width, height = frame[0], frame[1], frame[2], frame[3]
+    danger, graded, bounds, refused, terms = ground
+    frame = bounds[0]
+    dx, dy, width, height = frame[DX], frame[DY], frame[WIDTH], frame[HEIGHT]
     whole = math.sqrt((bx - ax) ** 2 + (by - ay) ** 2)
     if whole == 0:
         return 0.0
-    ux, uy, margin = (bx - ax) / whole, (by - ay) / whole, terms[MARGIN]
+    ux, uy, standoff = (bx - ax) / whole, (by - ay) / whole, terms[STANDOFF]
     total = length = length_outside(
         ax, ay, bx, by, terms[GOAL_X], terms[GOAL_Y], terms[GOAL_RADIUS]
     )
+
+    for k in range(len(refused)):
+        if length_outside(ax, ay, bx, by, refused[k, 0], refused[k, 1], refused[k, 2]) < length:
+            return math.inf
 
     sx, sy = danger.shape[0] / width, danger.shape[1] / height
     count = int(0.7 * length * max(sx, sy)) + 1
@@ -71,7 +86,7 @@ def line_cost(ground: Ground, ax: float, ay: float, bx: float, by: float, ceilin
         x, y = ax + ux * step * (k + 0.5), ay + uy * step * (k + 0.5)
         i, j = x * sx, y * sy
         worst = max(_at(danger, i, j), _at(danger, i + li, j + lj), _at(danger, i + ri, j + rj))
-        total += step * (worst + float(caution_cost(edge_room(width, height, x, y), margin)))
+        total += step * (worst + float(caution_cost(edge_room(frame, x, y), standoff)))
         if total > ceiling:
             return math.inf
 
@@ -87,19 +102,19 @@ def line_cost(ground: Ground, ax: float, ay: float, bx: float, by: float, ceilin
                 grade += _at(graded, (x - uy * stray) / dx, (y + ux * stray) / dy) / 4
             total += step * terms[WEIGHT] * grade
 
-    if len(nearest):  # step no further than the room there is, so that nothing can be skipped
-        along, room = 0.0, zone_room(nearest, dx, dy, ax, ay)
-        closest = max(min(_CLOSEST * cell, 0.99 * room), 1e-4 * cell)
+    if (
+        len(bounds[1]) + len(bounds[2]) > 2
+    ):  # step no further than the room there is, so that nothing can be skipped
+        along, room = 0.0, zone_room(bounds, ax, ay)
+        closest = max(min(max(_CLOSEST * cell, 0.9 * terms[GAP]), 0.99 * room), 1e-4 * cell)
         while True:
-            if room < closest or total > ceiling:
+            if room < (closest if along < length else 1e-4 * cell) or total > ceiling:
                 return math.inf
             if along >= whole:
                 break
-            step = max(
-                min(0.9 * room, 0.5 * cell), room - max(margin, dx + dy), 0.2 * (room - dx - dy)
-            )
+            step = max(min(0.9 * room, 0.5 * cell), room - max(standoff, 2 * closest), 0.2 * room)
             step = min(step, whole - along)
-            total += step * float(caution_cost(room, margin)) if along < length else 0.0
+            total += step * float(caution_cost(room, standoff)) if along < length else 0.0
             along = whole if step == whole - along else along + step
-            room = zone_room(nearest, dx, dy, ax + ux * along, ay + uy * along)
+            room = zone_room(bounds, ax + ux * along, ay + uy * along)
     return total if total <= ceiling else math.inf

@@ -9,17 +9,28 @@ from minimax_nav.mission.limits import Limits
 from minimax_nav.mission.mission import Goal, Mission
 from minimax_nav.planning import lines
 from minimax_nav.planning.critic import PAD, UNLIMITED, Critic
+from minimax_nav.planning.passage import Passage
 from minimax_nav.planning.reentry import way_in
 from minimax_nav.planning.route import route_cost, trace
 from minimax_nav.tuning import Tuning
+from minimax_nav.vehicle.motion import Motion
 from minimax_nav.zones.grid import Point
+
+_SPARE = 1.25  # a gap must be this much wider than the filter needs, so that it stays open
+_NO_ROUTE = np.empty((0, 2))
+_MOST_REFUSED = 24  # gaps
 
 
 class Planner:
     """Positions come in the mission's frame; routes go out relative to the area's `corner`."""
 
     def __init__(
-        self, mission: Mission, risk: RiskMap, tuning: Tuning, without: frozenset[str]
+        self,
+        mission: Mission,
+        risk: RiskMap,
+        motion: Motion,
+        tuning: Tuning,
+        without: frozenset[str],
     ) -> None:
         grid = self._grid = mission.exemplars
         self.corner, self.speed = (grid.x0, grid.y0), mission.speed
@@ -29,7 +40,9 @@ class Planner:
         self.terms[lines.NUDGE] = 0.0 if "any_angle" in without else risk.cell
         self._least_stray = tuning.least_stray * mission.zone_radius
         self._branches = "worst_case" not in without
-        self.margin = 0.0
+        self.motion, self._guarded = motion, "guard" not in without
+        self.least_look = min(tuning.least_look * mission.zone_radius, grid.dx / 2, grid.dy / 2)
+        self._standoff = self._gap = self._hold_room = 0.0
         self._priced = -1  # the revision of the map that the critic has
         self.solving = self._prepared = False
         self._settings = 0  # how often they have changed
@@ -46,8 +59,7 @@ class Planner:
         self.terms[lines.WEIGHT] = self._weight if limits.graded else 0.0
         self.terms[lines.GOAL_X : lines.GOAL_Y + 1] = self.local([(goal.x, goal.y)])
         self.terms[lines.GOAL_RADIUS] = goal.radius
-        self._ground = self._risk.cost, limits.cost, limits.nearest, limits.frame, self.terms
-        self._start_again()
+        self.heed_filter()
 
     def set_vehicle(self, wind: Point, strays: np.ndarray) -> None:
         """`strays` (2, 8): the metres to each side at which a leg in each direction may end."""
@@ -56,9 +68,37 @@ class Planner:
         self.terms[lines.LEFT :] = np.maximum(strays, self._least_stray).ravel()
         self._start_again()
 
-    def set_margin(self, margin: float) -> None:
-        self.margin = self.terms[lines.MARGIN] = margin
+    def heed_filter(self) -> None:
+        """Take the room that the safety filter now needs."""
+        motion, terms = self.motion, self.terms
+        self._standoff, self._hold_room = motion.standoff, motion.hold_room
+        self._gap = _SPARE * motion.gap_room * self._guarded
+        terms[lines.STANDOFF], terms[lines.GAP] = self._standoff, self._gap
+        self._passage = None
+        if self._guarded and not motion.stops:
+            x, y, radius = terms[lines.GOAL_X : lines.GOAL_RADIUS + 1].tolist()
+            self._passage = Passage(motion, self.limits.bounds, (x, y, radius), self.least_look)
+        self._refuse(np.empty((0, 3)))
+
+    def filter_changed(self) -> bool:
+        """Whether the room that it needs is now another, by enough to matter."""
+        motion, look = self.motion, self.least_look
+        return not (
+            0.8 < (motion.standoff + look) / (self._standoff + look) < 1.2
+            and 0.7 < (motion.hold_room + look / 8) / (self._hold_room + look / 8) < 1.2
+            and (motion.gap_room < self._gap + look / 8 or not self._guarded)
+        )
+
+    def _refuse(self, gaps: np.ndarray) -> None:
+        """Close these discs, given as rows of x, y and a radius."""
+        self.refused, limits = gaps, self.limits
+        self._ground = self._risk.cost, limits.cost, limits.bounds, gaps, self.terms
         self._start_again()
+
+    def _price(self, critic: Critic) -> None:
+        critic.set_costs(self._risk.cost, self.limits, self._standoff, self._weight, self._gap)
+        for x, y, radius in self.refused.tolist():
+            critic.close(x, y, radius)
 
     def _start_again(self) -> None:
         self._priced, self.solving = -1, False
@@ -72,19 +112,22 @@ class Planner:
 
     def solve(self, budget: int = UNLIMITED, until: tuple[int, int] | None = None) -> bool:
         """A sweep under way is finished first, or a busy map could keep it from ever ending."""
+        self._catch_up()
+        self.solving = not self.critic.solve(budget, until)
+        return not self.solving
+
+    def _catch_up(self) -> None:
         keep = self.solving or (self._prepared and self._priced >= 0)
         if not keep and self._priced != self._risk.revision:
             self._priced = self._risk.revision
-            self.critic.set_costs(self._risk.cost, self.limits, self.margin, self._weight)
-        self.solving = not self.critic.solve(budget, until)
-        return not self.solving
+            self._price(self.critic)
 
     def solved(self) -> Critic:
         """A copy of the critic with every cell settled. Another thread may ask for it."""
         state, whole = (self._settings, self._risk.revision), self._whole
         if whole is None or whole[0] != state:
             critic = self.critic.copy()
-            critic.set_costs(self._risk.cost, self.limits, self.margin, self._weight)
+            self._price(critic)
             critic.solve()
             whole = self._whole = state, critic
         return whole[1]
@@ -95,19 +138,37 @@ class Planner:
 
     def route(self, x: float, y: float, budget: int = UNLIMITED) -> np.ndarray | None:
         """The route from a position: empty if there is none, None if the budget ran out first."""
-        grid, limits, critic = self._grid, self.limits, self.critic
-        lead = []
-        if not grid.contains(x, y) or limits.keep_out.blocked.item(grid.cell(x, y)):
-            lead = [(x, y), *way_in(limits.keep_out, x, y)]
-            if len(lead) == 1:
-                return np.empty((0, 2))
-            x, y = lead.pop()
-        if not self.solve(budget, grid.cell(x, y)):
+        while (route := self._cheapest(x, y, budget)) is not None:
+            passage = self._passage
+            if not (len(route) and passage and (obstacle := passage.obstacle(route))):
+                return route
+            if passage.is_at_goal(obstacle):
+                other = passage.lined_up(route, self._ground)
+                if other is not None:
+                    return other
+            if len(self.refused) == _MOST_REFUSED:
+                return _NO_ROUTE
+            radius = max(obstacle[2], 0.0) + math.hypot(self._grid.dx, self._grid.dy)
+            self._refuse(np.vstack([self.refused, (*obstacle[:2], radius)]))
+            if self.critic.work > budget / 4:
+                break
+        return None
+
+    def _cheapest(self, x: float, y: float, budget: int) -> np.ndarray | None:
+        grid, critic, way = self._grid, self.critic, [(x, y), (x, y)]
+        self._catch_up()
+        if not (grid.contains(x, y) and critic.is_open(grid.cell(x, y))):
+            way[1:] = way_in(self.limits, critic.is_open, x, y, self._standoff)
+        if len(way) > 1 and not self.solve(budget, grid.cell(*way[-1])):
             return None
-        self._prepared, metres = False, critic.unit * self.speed
-        start = x - grid.x0, y - grid.y0
-        route = trace(critic.problem, self._ground, PAD, critic.settled_below, metres, *start)
-        return np.vstack([self.local(lead), route]) if lead and len(route) else route
+        self._prepared = False
+        if len(way) > 1 and way[0] != way[-1] and not critic.has_route(grid.cell(*way[-1])):
+            way[1:] = way_in(self.limits, critic.has_route, x, y, self._standoff)
+        if len(way) == 1:
+            return _NO_ROUTE
+        values = critic.problem, self._ground, PAD, critic.settled_below, critic.unit * self.speed
+        route = trace(*values, way[-2][0] - grid.x0, way[-2][1] - grid.y0, grid.cell(*way[-1]))
+        return np.vstack([self.local(way[:-2]), route]) if way[:-2] and len(route) else route
 
     def cost(self, route: np.ndarray, leg: int, here: Point, heading: float, turn: float) -> float:
         """Of the rest of a route, in metres. Turning right round to join it costs `turn` more."""

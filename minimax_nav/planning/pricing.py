@@ -6,19 +6,19 @@ import numpy as np
 
 from minimax_nav.jit import kernel
 
-CAUTION = 20.0  # the extra cost of a second near a hard limit, falling off over the margin
+CAUTION = 20.0  # the extra cost of a second near a hard limit, falling off over the standoff
 BRINK = 300.0  # and more right against it, so that no fear of a zone squeezes a route there
 MAX_COST = 2000.0
 
 
 @kernel(inline="always")
-def caution_cost(room: float, margin: float) -> np.float32:
-    near = max(np.float32(1) - np.float32(room) / np.float32(margin + 1e-9), np.float32(0))
+def caution_cost(room: float, standoff: float) -> np.float32:
+    near = max(np.float32(1) - np.float32(room) / np.float32(standoff + 1e-9), np.float32(0))
     fourth = (near * near) * (near * near)
     return fourth * (np.float32(CAUTION) + np.float32(BRINK) * fourth * fourth)
 
 
-@kernel("void(f4[:, ::1], f4[:, ::1], f4[:, ::1], f4[:, ::1], i8[::1], i8[::1], f8, f8)")
+@kernel("void(f4[:, ::1], f4[:, ::1], f4[:, ::1], f4[:, ::1], i8[::1], i8[::1], f8, f8, f8)")
 def price_cells(
     cost: np.ndarray,
     danger: np.ndarray,
@@ -26,10 +26,14 @@ def price_cells(
     graded: np.ndarray,
     held_x: np.ndarray,
     held_y: np.ndarray,
-    margin: float,
+    standoff: float,
+    gap: float,
     weight: float,
 ) -> None:
-    """Write each cell's cost inside the border of `cost`, from its evidence cells' mean danger."""
+    """Write each cell's cost inside the border of `cost`, from its evidence cells' mean danger.
+
+    A cell with no more room than `gap` is closed.
+    """
     nx, ny = room.shape
     pad = (cost.shape[0] - nx) // 2
     strip, line = np.empty(danger.shape[1], np.float32), np.empty(ny, np.float32)
@@ -48,5 +52,5 @@ def price_cells(
                 line[j] = 1 + total / np.float32((a1 - a0) * (b1 - b0))
         out, rooms, grades = cost[i + pad, pad:], room[i], graded[i]
         for j in range(ny):
-            price = line[j] + caution_cost(rooms[j], margin) + np.float32(weight) * grades[j]
-            out[j] = min(price, np.float32(MAX_COST)) if rooms[j] > 0 else np.float32(math.inf)
+            price = line[j] + caution_cost(rooms[j], standoff) + np.float32(weight) * grades[j]
+            out[j] = min(price, np.float32(MAX_COST)) if rooms[j] > gap else np.float32(math.inf)

@@ -1,75 +1,109 @@
-"""The way back to free cells, from outside the area or from a cell that a known zone overlaps."""
+"""The least harmful way to an open exemplar, from beyond a limit or from too near one.
+
+It is the cheapest path through rings of points round the vehicle. A line may cross the outline
+only of a kind of limit that it starts beyond, so the way in leads round the exclusion zones.
+"""
 
 import math
-from itertools import islice
+from collections.abc import Callable
 
 import numpy as np
 
-from minimax_nav.zones.keepout import KeepOut
+from minimax_nav.jit import kernel, like
+from minimax_nav.mission.clearance import (
+    AREA,
+    BOUNDS,
+    ZONES,
+    Bounds,
+    clearance,
+    line_clearance,
+    margin_of,
+)
+from minimax_nav.mission.limits import Limits
+from minimax_nav.zones.grid import Grid, Point
 
-_CANDIDATES = 12
-_TRIED, _PROBES = 4, 8  # from inside a zone: the ways compared, and the points tested on each
+_SECTORS = 24
+_RINGS = np.outer(1.5 ** np.arange(-4, 5), np.exp(1j * math.tau * np.arange(_SECTORS) / _SECTORS))
+_HARM = 10.0  # the cost of a metre in a zone, or right against one
 
-
-def way_in(keep_out: KeepOut, x: float, y: float) -> list[tuple[float, float]]:
-    """Waypoints from (x, y) to a free exemplar, the last of them; none if there is no clear way."""
-    ways = _exits(keep_out, x, y) if keep_out.grid.contains(x, y) else _entries(keep_out, x, y)
-    clear = (way for way in ways if not _crosses_a_zone(keep_out, np.array([(x, y), *way])))
-    if not keep_out.covers(x, y):
-        return next(clear, [])
-
-    def covered(way: list[tuple[float, float]]) -> float:
-        probes = np.linspace((x, y), way[0], _PROBES).tolist()
-        return sum(keep_out.covers(*probe) for probe in probes) * math.dist((x, y), way[0])
-
-    return min(islice(clear, _TRIED), key=covered, default=[])
-
-
-def _crosses_a_zone(keep_out: KeepOut, track: np.ndarray) -> bool:
-    """A blocked cell may hold a thin zone, with the nearest free cell on its far side."""
-    if keep_out.entered is None:
-        return False
-    start, onward = track[0], track[1] - track[0]
-    # The start may lie on an outline, and from inside a zone any way out will do.
-    setting_off = np.array([start + 1e-6 * onward, start + 2e-6 * onward, *track[1:]])
-    inside, *beyond = keep_out.entered(setting_off)
-    return any(beyond) and not (inside and keep_out.entered(np.array([start, start]))[0])
+IsOpen = Callable[[tuple[slice, slice]], np.ndarray]  # which cells of a window may be flown
 
 
-def _exits(keep_out: KeepOut, x: float, y: float) -> list[list[tuple[float, float]]]:
-    grid, (i, j), span = keep_out.grid, keep_out.grid.cell(x, y), 2
+@kernel(_nrt=False)
+def _line_cost(bounds: Bounds, a: np.ndarray, b: np.ndarray, standoff: float) -> float:
+    """A point is x, y, and its clearance to each kind of limit."""
+    price = 1.0
+    for kind in range(3):
+        if a[2 + kind] <= 0:
+            price += _HARM * (kind == ZONES)
+            continue
+        wanted = min(margin_of(bounds, kind) + standoff, 1e30)
+        room = line_clearance(bounds, kind, a[0], a[1], b[0], b[1], wanted)
+        if room <= 0:
+            return math.inf
+        price += _HARM * (1 - room / wanted) ** 2 * (kind != AREA)
+    return price * math.hypot(b[0] - a[0], b[1] - a[1])
+
+
+@kernel(like(BOUNDS, np.zeros(2, complex), 0, 0.0))
+def _cheapest(bounds: Bounds, places: np.ndarray, ends: int, standoff: float) -> np.ndarray:
+    """A*, from place 0 to any of the next `ends`. Returns the way backwards, less its start."""
+    count = len(places)
+    points, ahead = np.empty((count, 5)), np.empty(count)
+    for k in range(count):
+        points[k, 0], points[k, 1], ahead[k] = places[k].real, places[k].imag, math.inf
+        for kind in range(3):
+            points[k, 2 + kind] = clearance(bounds, kind, points[k, 0], points[k, 1])
+        for end in range(1, ends + 1):
+            ahead[k] = min(ahead[k], abs(places[end] - places[k]))
+    spent, before = np.full(count, math.inf), np.zeros(count, np.int64)
+    here, best, spent[0] = 0, math.inf, 0.0
+    while not 1 <= here <= ends:
+        ahead[here], following, least = math.inf, 0, math.inf
+        for k in range(1, count):
+            if spent[here] + abs(places[k] - places[here]) < min(spent[k], best - ahead[k]):
+                cost = spent[here] + _line_cost(bounds, points[here], points[k], standoff)
+                if cost < spent[k]:
+                    spent[k], before[k] = cost, here
+                    best = min(best, cost) if k <= ends else best
+            if spent[k] + ahead[k] < least:
+                following, least = k, spent[k] + ahead[k]
+        here = following
+        if least == math.inf:
+            break
+    way, length = np.empty(count, np.int64), 0
+    while here:
+        way[length], here, length = here, before[here], length + 1
+    return way[:length]
+
+
+def way_in(limits: Limits, is_open: IsOpen, x: float, y: float, standoff: float) -> list[Point]:
+    """Waypoints from (x, y) to an open exemplar, the last of them; none if there is no way."""
+    grid = limits.keep_out.grid
+    corner, here, span = complex(grid.x0, grid.y0), complex(x, y), 2
+    standoff = max(standoff, 0.2 * min(grid.dx, grid.dy))
     while True:
-        i0, j0 = max(i - span, 0), max(j - span, 0)
-        ix, iy = np.nonzero(~keep_out.blocked[i0 : i + span + 1, j0 : j + span + 1])
-        if len(ix) or span > max(grid.shape):
-            return [[grid.exemplar(a, b)] for a, b in _nearest(keep_out, ix + i0, iy + j0, x, y)]
-        span *= 2
+        ends = _nearest(grid, is_open, here, span)
+        if len(ends):
+            size = max(np.abs(ends - here).min(), span * min(grid.dx, grid.dy) / 4)
+            places = np.concatenate([[here], ends, here + size * _RINGS.ravel()])
+            way = places[_cheapest(limits.bounds, places - corner, len(ends), standoff)]
+            if len(way):
+                return [(place.real, place.imag) for place in way[::-1].tolist()]
+        if span >= max(grid.shape):
+            return []
+        span *= 4
 
 
-def _entries(keep_out: KeepOut, x: float, y: float) -> list[list[tuple[float, float]]]:
-    """Square on through a free cell of an edge, going round the outside where need be."""
-    grid, blocked = keep_out.grid, keep_out.blocked
-    xs, ys = np.arange(grid.nx), np.arange(grid.ny)
-    edges = (
-        (x < grid.x0, 0 * ys, ys, (-grid.dx, 0.0)),
-        (x > grid.x1, 0 * ys + grid.nx - 1, ys, (grid.dx, 0.0)),
-        (y < grid.y0, xs, 0 * xs, (0.0, -grid.dy)),
-        (y > grid.y1, xs, 0 * xs + grid.ny - 1, (0.0, grid.dy)),
-    )
-    ways = []
-    for facing, ix, iy, (out_x, out_y) in edges:
-        free = ~blocked[ix, iy] & facing
-        for cell in _nearest(keep_out, ix[free], iy[free], x, y):
-            ex, ey = grid.exemplar(*cell)
-            straight = cell == grid.cell(x, y)
-            ways.append([(ex, ey)] if straight else [(ex + out_x, ey + out_y), (ex, ey)])
-    ways.sort(key=lambda way: np.hypot(way[-1][0] - x, way[-1][1] - y))
-    return ways or _exits(keep_out, x, y)
-
-
-def _nearest(
-    keep_out: KeepOut, ix: np.ndarray, iy: np.ndarray, x: float, y: float
-) -> list[tuple[int, int]]:
-    xs, ys = keep_out.grid.axes()
-    order = np.argsort(np.hypot(xs[ix] - x, ys[iy] - y), kind="stable")[:_CANDIDATES]
-    return list(zip(ix[order].tolist(), iy[order].tolist(), strict=True))
+def _nearest(grid: Grid, is_open: IsOpen, here: complex, span: int) -> np.ndarray:
+    """Of the open exemplars within `span` cells of the nearest cell, the nearest in each sector."""
+    i, j = grid.cell(here.real, here.imag)
+    i0, j0 = max(i - span, 0), max(j - span, 0)
+    cells = np.pad(is_open((slice(i0, i + span + 1), slice(j0, j + span + 1))), 1)
+    inner = cells[:-2, 1:-1] & cells[2:, 1:-1] & cells[1:-1, :-2] & cells[1:-1, 2:]
+    ix, iy = np.nonzero(cells[1:-1, 1:-1] > inner)
+    xs, ys = grid.axes()
+    offsets = xs[ix + i0] + 1j * ys[iy + j0] - here
+    offsets = offsets[np.argsort(np.abs(offsets), kind="stable")]
+    sectors = np.floor(np.angle(offsets) * (_SECTORS / math.pi))
+    return here + offsets[np.unique(sectors, return_index=True)[1]]

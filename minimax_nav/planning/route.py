@@ -5,14 +5,15 @@ import math
 import numpy as np
 
 from minimax_nav.jit import kernel, like
-from minimax_nav.mission.limits import edge_room
+from minimax_nav.mission.clearance import AREA, DX, DY, HEIGHT, WIDTH, edge_room
 from minimax_nav.planning.lines import (
     GOAL_RADIUS,
     GOAL_X,
     GOAL_Y,
     GROUND,
-    MARGIN,
+    GAP,
     NUDGE,
+    STANDOFF,
     Ground,
     line_cost,
 )
@@ -48,7 +49,6 @@ def _straighten(ground: Ground, points: np.ndarray, spent: np.ndarray, count: in
 @kernel(_nrt=False)
 def _nudge(ground: Ground, points: np.ndarray, count: int, size: float) -> None:
     """Move each corner off its exemplar where that is cheaper."""
-    width, height = ground[3][2], ground[3][3]
     for k in range(1, count - 1):
         ax, ay, bx, by = points[k - 1, 0], points[k - 1, 1], points[k + 1, 0], points[k + 1, 1]
         span = math.sqrt((bx - ax) ** 2 + (by - ay) ** 2) + 1e-30
@@ -56,7 +56,7 @@ def _nudge(ground: Ground, points: np.ndarray, count: int, size: float) -> None:
         best = math.inf
         for east, north in ((0.0, 0.0), (-uy, ux), (uy, -ux), (ux, uy), (-ux, -uy)):
             x, y = points[k, 0] + east, points[k, 1] + north
-            if edge_room(width, height, x, y) > 0:
+            if edge_room(ground[2][AREA], x, y) > ground[4][GAP]:
                 cost = line_cost(ground, ax, ay, x, y, best)
                 cost += line_cost(ground, x, y, bx, by, best - cost)
                 if cost < best * (1 - 1e-6):
@@ -119,17 +119,23 @@ def route_cost(
     return total + turn * (1 - ahead) / 2
 
 
-@kernel(like(PROBLEM, GROUND, 0, *[0.0] * 4))
+@kernel(like(PROBLEM, GROUND, 0, *[0.0] * 4, (0, 0)))
 def trace(
-    problem: Problem, ground: Ground, pad: int, settled: float, unit: float, x: float, y: float
+    problem: Problem,
+    ground: Ground,
+    pad: int,
+    settled: float,
+    unit: float,
+    x: float,
+    y: float,
+    by: tuple[int, int],
 ) -> np.ndarray:
-    """The route from (x, y), in a free cell, to the goal; empty if there is none.
+    """The route from (x, y) to the goal, by a free cell or one next to it; empty if there is none.
 
     `unit` is the metres that a value of 1 is worth.
     """
-    _, graded, _, frame, terms = ground
-    values, row, dx, dy = problem.values, problem.steps[0], frame[0], frame[1]
-    i0, j0 = min(int(x / dx), graded.shape[0] - 1), min(int(y / dy), graded.shape[1] - 1)
+    frame, terms, (i0, j0) = ground[2][AREA], ground[4], by
+    values, row, dx, dy = problem.values, problem.steps[0], frame[DX], frame[DY]
     best, i, j = math.inf, i0, j0
     for a in range(i0 - 1, i0 + 2):
         for b in range(j0 - 1, j0 + 2):
@@ -157,9 +163,9 @@ def trace(
         points[k + 1, 1] = (cell % row - pad + 0.5) * dy
     ex, ey, radius = points[count - 2, 0], points[count - 2, 1], terms[GOAL_RADIUS]
     # A goal on an edge is aimed at a little way inside.
-    inset = min(0.35 * radius, terms[MARGIN], 0.5 * min(frame[2], frame[3]))
-    gx = min(max(terms[GOAL_X], inset), frame[2] - inset)
-    gy = min(max(terms[GOAL_Y], inset), frame[3] - inset)
+    inset = min(0.35 * radius, terms[STANDOFF], 0.5 * min(frame[WIDTH], frame[HEIGHT]))
+    gx = min(max(terms[GOAL_X], inset), frame[WIDTH] - inset)
+    gy = min(max(terms[GOAL_Y], inset), frame[HEIGHT] - inset)
     points[count - 1, 0], points[count - 1, 1] = gx, gy
     # The first leg may start, and the last may end, too near a blocked cell to be priced.
     head = 1 if best == math.inf else 0

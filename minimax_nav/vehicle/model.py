@@ -3,6 +3,7 @@
 import numpy as np
 
 from minimax_nav.mission.mission import Mission
+from minimax_nav.mission.vehicle import Vehicle
 from minimax_nav.tuning import Tuning
 from minimax_nav.vehicle.legs import Legs
 from minimax_nav.vehicle.motion import Motion
@@ -16,17 +17,17 @@ class VehicleModel:
     ) -> None:
         self.learns, self._flight_at = learns, (mission.speed, mission.sample_time)
         stride = mission.speed * mission.sample_time
-        self.motion = Motion(mission.speed, mission.sample_time, mission.zone_radius / 2)
+        self.motion = Motion(mission, learns)
         self.legs = Legs(max(tuning.leg * mission.zone_radius, (_SAMPLES_A_LEG - 0.5) * stride))
         self._unaware = 2 * mission.sensor.delay + mission.sample_time  # seconds, in and out
         self._radii_a_second = mission.speed / mission.zone_radius
         self._restore(saved)
         self.trust()
 
-    def observe(self, seconds: float, heading: float, speed: float, x: float, y: float) -> None:
-        """The vehicle has followed a command for `seconds`, and is now at (x, y)."""
-        if self.learns:
-            self.motion.observe(seconds, heading, speed / self._flight_at[0], x, y)
+    def describe(self, vehicle: Vehicle | None) -> None:
+        saved = self.motion.saved()
+        self.motion.describe(vehicle)
+        self.motion.restore(saved)
 
     @property
     def touch(self) -> float:
@@ -46,16 +47,12 @@ class VehicleModel:
         self._restore(self._trusted)
 
     def saved(self) -> dict[str, np.ndarray]:
-        return {
-            "flight_at": np.array(self._flight_at),
-            "motion": self.motion.saved(),
-            "legs": self.legs.saved(),
-        }
+        flight_at = np.array(self._flight_at)
+        return {"flight_at": flight_at, "legs": self.legs.saved(), **self.motion.saved()}
 
     def _restore(self, saved: dict[str, np.ndarray]) -> None:
         """Motion holds only for the speed and sample time at which it was learned."""
-        blank = self.saved()
-        whole = all(name in saved and saved[name].shape == blank[name].shape for name in blank)
-        if whole and np.array_equal(saved["flight_at"], blank["flight_at"]):
-            self.motion.restore(saved["motion"])
-            self.legs.restore(saved["legs"])
+        if np.array_equal(saved.get("flight_at", ()), self._flight_at):
+            self.motion.restore(saved)
+            if "legs" in saved and saved["legs"].shape == self.legs.outcomes.shape:
+                self.legs.restore(saved["legs"])

@@ -1,180 +1,185 @@
-"""Learn how the vehicle answers a command: its turn rate and lag, the steady wind, and the gusts.
-
-A bank of simple vehicles follows the same commands as the real one. Each explains what it cannot
-predict by a wind of its own. The navigator plans for the most sluggish vehicle that still fits, so
-it is cautious until a turn has shown what the real one can do.
-"""
+"""What is known of how the vehicle moves: its state, its response, the wind, and their worst case."""
 
 import math
 
 import numpy as np
 
-from minimax_nav.jit import kernel
+from minimax_nav.jit import kernel, like
+from minimax_nav.mission.mission import Mission
+from minimax_nav.mission.vehicle import CAUTIOUS_ACCELERATION, CAUTIOUS_DELAY, Vehicle
+from minimax_nav.vehicle import bank
+from minimax_nav.vehicle.braking import DEPTH
+from minimax_nav.vehicle.commands import new_commands
+from minimax_nav.vehicle.dynamics import COURSE, DRIFTS, HOVERS, NOSE, can_stop, stopping
+from minimax_nav.vehicle.envelope import RESERVE, choose
+from minimax_nav.vehicle.escapes import circle_radius
+from minimax_nav.vehicle.observer import observe
+from minimax_nav.vehicle.state import STATE, State, new_state
+from minimax_nav.vehicle.tube import least_room
 
-# A row of the bank. Velocities are shares of the mission's speed.
-RATE, LAG, TURNS, VX, VY, AIM_X, AIM_Y, MOVED_X, MOVED_Y, WIND_X, WIND_Y, ERROR, GUST = range(13)
-_SEEN, _ELAPSED, _FROM_X, _FROM_Y, _TRACKING = range(5)
-_RATES = (*np.radians(2.0 * 1.5 ** np.arange(13)), 1e3)
-_LAGS = (0.0, 0.3, 0.7, 1.5, 3.0, 5.0)
-_WIND_MEMORY = 60  # windows
-_GUST_DECAY = 0.997  # a window; so even the worst gust fades
-_DOUBT = 8.0  # variances by which a vehicle may fit worse than the best, and still count
-
-
-@kernel(inline="always")
-def respond(vehicle: np.ndarray, east: float, north: float, seconds: float) -> None:
-    """Advance one vehicle's air velocity. It either turns at constant speed, or accelerates."""
-    follow = seconds / (seconds + vehicle[LAG])
-    aim_x = vehicle[AIM_X] = vehicle[AIM_X] + follow * (east - vehicle[AIM_X])
-    aim_y = vehicle[AIM_Y] = vehicle[AIM_Y] + follow * (north - vehicle[AIM_Y])
-    vx, vy, most = vehicle[VX], vehicle[VY], vehicle[RATE] * seconds
-    if vehicle[TURNS]:
-        size = math.sqrt(aim_x * aim_x + aim_y * aim_y) + 1e-12
-        tangent = 0.5 * most * (1 + most * most / 12)  # of half the turn, near enough
-        scale = 1 / (1 + tangent * tangent)
-        cos, sin = (1 - tangent * tangent) * scale, 2 * tangent * scale
-        if vx * aim_x + vy * aim_y >= cos * size:
-            vehicle[VX], vehicle[VY] = aim_x / size, aim_y / size
-        else:
-            sin = sin if vx * aim_y - vy * aim_x >= 0 else -sin
-            vehicle[VX], vehicle[VY] = vx * cos - vy * sin, vx * sin + vy * cos
-    else:
-        share = min(most / (math.sqrt((aim_x - vx) ** 2 + (aim_y - vy) ** 2) + 1e-12), 1.0)
-        vehicle[VX], vehicle[VY] = vx + share * (aim_x - vx), vy + share * (aim_y - vy)
+_QUICKEST = 0.7  # 1/s; in any units, a vehicle that is not described takes a moment to stop
+_FIRST_SCATTER = 0.1**2
+_WEATHER = bank.WIND_X, bank.WIND_Y, bank.WIND_VARIANCE, bank.GUST
 
 
-@kernel(inline="always")
-def _sluggishness(vehicle: np.ndarray) -> float:
-    return 1 / vehicle[RATE] + vehicle[LAG]
-
-
-@kernel("UniTuple(i8, 2)(f8[:, ::1], f8[::1], f8)", _nrt=False)
-def _choose(bank: np.ndarray, state: np.ndarray, slowest: float) -> tuple[int, int]:
-    """The vehicle that fits best; and the most sluggish that fits, up to `slowest` if any does."""
-    best = 0
-    for k in range(len(bank)):
-        if bank[k, ERROR] < bank[best, ERROR] - 1e-9:
-            best = k
-    allowed = bank[best, ERROR] + _DOUBT * (bank[best, ERROR] / max(state[_SEEN], 1) + 4e-4)
-    chosen = best
-    for k in range(len(bank)):
-        fits = bank[k, ERROR] <= allowed and bank[k, TURNS] == bank[best, TURNS]
-        ours, theirs = _sluggishness(bank[chosen]), _sluggishness(bank[k])
-        if fits and (ours < theirs <= slowest or (slowest < ours and theirs < ours)):
-            chosen = k
-    return best, chosen
-
-
-@kernel("b1(f8[:, ::1], f8[::1], f8, f8, f8, f8, f8, f8)", _nrt=False)
-def _observe(
-    bank: np.ndarray,
-    state: np.ndarray,
-    window: float,
-    seconds: float,
-    east: float,
-    north: float,
-    x: float,
-    y: float,
-) -> bool:
-    """Follow a command for `seconds`, to (x, y) in seconds of flight. True if a window ended."""
-    for k in range(len(bank)):
-        vehicle = bank[k]
-        respond(vehicle, east, north, seconds)
-        vehicle[MOVED_X] += vehicle[VX] * seconds
-        vehicle[MOVED_Y] += vehicle[VY] * seconds
-    elapsed = state[_ELAPSED] = state[_ELAPSED] + seconds
-    if elapsed < 0.99 * window:
-        return False
-    vx, vy = (x - state[_FROM_X]) / elapsed, (y - state[_FROM_Y]) / elapsed
-    state[_SEEN] += state[_TRACKING]
-    gain = 1 / min(state[_SEEN] + 0.2, _WIND_MEMORY)
-    for k in range(len(bank)):
-        vehicle = bank[k]
-        air_x, air_y = vx - vehicle[WIND_X], vy - vehicle[WIND_Y]
-        if state[_TRACKING]:
-            off_x, off_y = air_x - vehicle[MOVED_X] / elapsed, air_y - vehicle[MOVED_Y] / elapsed
-            error = (off_x * off_x + off_y * off_y) * (1 - gain)
-            vehicle[ERROR] += error
-            vehicle[GUST] = max(vehicle[GUST] * _GUST_DECAY, math.sqrt(error))
-            vehicle[WIND_X] += gain * off_x
-            vehicle[WIND_Y] += gain * off_y
-        else:  # the first window shows which way the vehicle is going
-            size = math.sqrt(air_x * air_x + air_y * air_y)
-            size = size if vehicle[TURNS] else max(size, 1.0)
-            if size > 1e-9 and vehicle[RATE] * elapsed < 2:
-                vehicle[VX], vehicle[VY] = air_x / size, air_y / size
-        vehicle[MOVED_X] = vehicle[MOVED_Y] = 0.0
-    state[_ELAPSED], state[_FROM_X], state[_FROM_Y], state[_TRACKING] = 0.0, x, y, 1.0
-    return True
-
-
-@kernel("void(f8[:, ::1], f8[::1], f8, f8, f8, f8)", _nrt=False)
-def _restart(
-    bank: np.ndarray, state: np.ndarray, east: float, north: float, x: float, y: float
-) -> None:
-    for k in range(len(bank)):
-        bank[k, VX] = bank[k, AIM_X] = east
-        bank[k, VY] = bank[k, AIM_Y] = north
-        bank[k, MOVED_X] = bank[k, MOVED_Y] = 0.0
-    state[_ELAPSED], state[_FROM_X], state[_FROM_Y], state[_TRACKING] = 0.0, x, y, 0.0
+@kernel(like(STATE), _nrt=False)
+def _traits(s: State) -> tuple[bool, bool, float, float, float, float, float, float, float, float]:
+    stops, allowed = can_stop(s.kind), s.allowed
+    turn_time, lag = RESERVE / allowed.rate, RESERVE * allowed.delay + allowed.lag
+    carried = allowed.delay + (stopping(1.0, allowed.rate, allowed.lag) if stops else turn_time)
+    room = least_room(s) + (0.0 if stops else circle_radius(s))
+    return (
+        stops,
+        s.widened,
+        s.wind_x,
+        s.wind_y,
+        s.gust,
+        turn_time,
+        lag,
+        carried,
+        least_room(s),
+        room,
+    )
 
 
 class Motion:
-    def __init__(self, speed: float, sample_time: float, scale: float) -> None:
-        """`scale` is a length that matters to routes, in metres."""
-        self._speed = speed
-        self.window = max(sample_time, min(1.0, scale / speed))
-        # Unseen, a vehicle is taken to turn within 1.5 scales, or at 4 m/s2 if that is wider.
-        self._slowest = max(1.5 * scale / speed, speed / 4)
-        kinds = [(rate, lag, turns) for turns in (0, 1) for rate in _RATES[::-1] for lag in _LAGS]
-        self.bank = np.zeros((len(kinds), GUST + 1))
-        self.bank[:, : TURNS + 1] = kinds
-        self._state = np.zeros(5)
+    """Positions come in the mission's frame."""
+
+    def __init__(self, mission: Mission, learns: bool = True) -> None:
+        self._speed, self._corner = mission.speed, (mission.area.x[0], mission.area.y[0])
+        self.window = max(mission.sample_time, min(1.0, mission.zone_radius / 2 / mission.speed))
+        s = self.state = new_state()
+        s["speed"], s["interval"], s["window"] = mission.speed, mission.sample_time, self.window
+        s["learns"], s["scatter"] = learns, _FIRST_SCATTER
+        self._commands, self._sample_time = new_commands(), mission.sample_time
+        self._last, self._stood = (math.nan, math.nan), 0.0
+        self.describe(mission.vehicle)
+
+    def describe(self, vehicle: Vehicle | None) -> None:
+        """Begin from this description, knowing nothing more."""
+        s, (rate, delay) = self.state, _nominal(vehicle, self._speed)
+        self.description, self.bank = vehicle, bank.new_bank(rate, delay)
+        kinds = (HOVERS, DRIFTS) if vehicle and vehicle.can_stop else (NOSE, COURSE)
+        s["first_kind"], s["last_kind"] = kinds if vehicle else (HOVERS, COURSE)
+        s["nominal"], s["nominal_row"] = (rate, delay, bank.USUAL_LAG), bank.SHARES.index(1)
+        s["described"], s["windows"] = vehicle is not None, 0
+        self._premise = rate, delay, s["first_kind"], s["last_kind"]
         self._choose()
 
-    def restart(self, x: float, y: float, heading: float) -> None:
-        """Begin to follow commands here, not knowing how the vehicle is moving."""
-        east, north = math.cos(heading), math.sin(heading)
-        _restart(self.bank, self._state, east, north, x / self._speed, y / self._speed)
+    def restart(self) -> None:
+        """A new flight, which owes nothing to the motion of the last."""
+        self.state["now"], self.state["side"] = (0.0, 0.0, 0.0, 0.0), 0.0
 
-    def observe(self, seconds: float, heading: float, throttle: float, x: float, y: float) -> None:
-        east, north, speed = throttle * math.cos(heading), throttle * math.sin(heading), self._speed
-        if _observe(
-            self.bank, self._state, self.window, seconds, east, north, x / speed, y / speed
-        ):
-            self._choose()
+    def observe(
+        self, seconds: float, command: tuple[float, float] | None, x: float, y: float
+    ) -> None:
+        """The vehicle is at (x, y), `seconds` after its last position; 0 if they cannot be joined.
+
+        `command` is the heading and throttle that it has followed meanwhile, if it has.
+        """
+        self._stood += seconds
+        if (x, y) == self._last and seconds and self._stood < 0.99 * self._sample_time:
+            return  # a slow position source may be repeated at a faster rate
+        seconds, self._stood, self._last = seconds and self._stood, 0.0, (x, y)
+        heading, throttle = command or (0.0, 0.0)
+        east, north = throttle * math.cos(heading), throttle * math.sin(heading)
+        x, y, obeyed = x - self._corner[0], y - self._corner[1], command is not None
+        if observe(self.state, self.bank, self._commands, seconds, obeyed, east, north, x, y):
+            self._derive()
 
     def _choose(self) -> None:
-        best, cautious = _choose(self.bank, self._state, self._slowest)
-        self.vehicle = self.bank[cautious]
-        # Steering for the best fit asks for sharper turns, which show what the vehicle can do.
-        self.lead = 1.2 / self.bank.item(best, RATE) + 2 * self.bank.item(best, LAG)
-        row, seen = self.vehicle.tolist(), self._state.item(_SEEN)
-        self.turn_time, self.lag = 1 / row[RATE], row[LAG]  # seconds a radian; seconds
+        choose(self.state, self.bank)
+        self._derive()
+
+    def _derive(self) -> None:
+        self.stops, self.widened, wind_x, wind_y, self.gust, *rest = _traits(self.state)
+        # Seconds a radian, and of lag; seconds of flight that it carries on for when told not to;
+        # metres to each side that it needs in a gap, and round a place where it waits.
+        self.turn_time, self.lag, carried, self.gap_room, self.hold_room = rest
+        self.wind, self.turn_radius = (wind_x, wind_y), self._speed * self.turn_time
+        self.warning = self._worse() if self.widened or not (self.stops or self.description) else ""
         # Seconds lost in turning right round; a U-turn also has its width to make up.
-        self.reversal = (2 + math.pi * row[TURNS]) * self.turn_time + 2 * self.lag
-        self.wind = row[WIND_X], row[WIND_Y]
-        # Metres that the vehicle may be thrown before the next command can answer.
-        self.scatter = max(1.2 * row[GUST], 0.5 / (1 + 0.5 * seen)) * self._speed * self.window
-        # Metres that the vehicle carries on for when it is told to turn.
-        self.reach = (
-            (self.turn_time + self.lag) * self._speed * (1 + min(math.hypot(*self.wind), 1))
-        )
+        self.reversal = (2 + math.pi * (not self.stops)) * self.turn_time + 2 * self.lag
+        self.reach = carried * self._speed * (1 + min(math.hypot(wind_x, wind_y), 1))
         self.patience = 2 * (self.turn_time + self.lag + self.window)  # to answer a new route
-        self.margin = self.reach + 3 * self.scatter  # the room to leave to a hard limit
+        self.standoff = self.reach + 2 * self.gap_room  # nearer to a limit, the filter may act
 
-    def saved(self) -> np.ndarray:
-        return np.append(self.bank[:, WIND_X:], self._state[_SEEN])
+    def _worse(self) -> str:
+        (rate, delay, _), told = self.state["allowed"].item(), self.state["nominal"].item()
+        if not (self.stops or self.description):
+            return "the vehicle turns and does not brake, so it is flown as a fixed wing"
+        scale, what = (
+            (self._speed, "brakes at {:.2g} m/s²")
+            if self.stops
+            else (math.degrees(1), "turns at {:.2g}°/s")
+        )
+        said = f"{what} after {{:.2g}} s".format
+        return (
+            f"the vehicle {said(scale * rate / RESERVE, delay * RESERVE)}, "
+            f"and was taken for one that {said(scale * told[0], told[1])}"
+        )
 
-    def restore(self, saved: np.ndarray) -> None:
-        self.bank[:, WIND_X:] = saved[:-1].reshape(len(self.bank), -1)
-        self._state[_SEEN] = max(saved[-1], 0)
+    def arrival(self, radius: float) -> tuple[float, float]:
+        """Metres from a goal's centre at which it slows down, and the seconds lost by its rim."""
+        rate, delay, lag = self.state["allowed"].item()
+        delay, room = delay + lag + self._sample_time, (1 + DEPTH) * radius / self._speed
+        fastest = 1 + min(math.hypot(*self.wind), 1)
+        begins = fastest * (delay + fastest / (2 * rate))
+        if not self.stops or begins <= room:
+            return 0.0, 0.0
+        rim = 2 * room / (delay + math.sqrt(delay * delay + 2 * room / rate))
+        taken = delay * math.log(fastest / rim) + (fastest - rim) / rate
+        return begins * self._speed - DEPTH * radius, taken - (begins - room) / fastest
+
+    def settled(self) -> State:
+        """A copy of the state as it will be in steady flight, with the wind known."""
+        s = self.state.copy()
+        s["wind_doubt"], s["variance"], s["samples"] = (
+            0.0,
+            (min(s["variance"][0], s["noise"]), 0, 0),
+            1,
+        )
+        return s
+
+    def saved(self) -> dict[str, np.ndarray]:
+        s = self.state
+        weather = *self.bank[_WEATHER, s["row"]], *s["scatter"], s["seen"], s["noise"]
+        response = np.append(self._premise, self.bank[bank.MISFIT])
+        return {"weather": np.array(weather), "response": response}
+
+    def restore(self, saved: dict[str, np.ndarray]) -> None:
+        """What was learned of the response holds only for the description that it began from."""
+        s, blank = self.state, self.saved()
+        weather, response = (saved.get(name, np.empty(0)) for name in blank)
+        if not weather.size and "motion" in saved:
+            weather = _weather_of_first_bank(saved["motion"])
+        if weather.shape == blank["weather"].shape:
+            weather = np.append(weather[:2].clip(-3, 3), weather[2:].clip(0, 1e12))
+            self.bank[_WEATHER, :] = weather[:4, None]
+            s["scatter"], s["seen"], s["noise"] = weather[4:6], *weather[6:]
+            s["variance"][0] = s["noise"]
+        if response.shape == blank["response"].shape and tuple(response[:4]) == self._premise:
+            self.bank[bank.MISFIT] = response[4:].clip(0, bank.REFUTED)
+        s["windows"] = 0
         self._choose()
 
 
-@kernel("f8(f8, f8, f8, f8)")
-def ground_speed(ux: float, uy: float, wind_x: float, wind_y: float) -> float:
-    """Along a unit vector, crabbing into the wind, as a share of the airspeed; 0.1 to 3."""
-    across = ux * wind_y - uy * wind_x
-    speed = ux * wind_x + uy * wind_y + math.sqrt(max(1 - across * across, 0.0))
-    return min(max(speed, 0.1), 3.0)
+def _weather_of_first_bank(motion: np.ndarray) -> np.ndarray:
+    """Older memories hold 168 rows of a wind, an error and a gust, and then a count of windows."""
+    if motion.shape != (168 * 4 + 1,):
+        return np.empty(0)
+    rows, seen = motion[:-1].reshape(-1, 4), max(motion[-1], 0.0)
+    wind_x, wind_y, error, _ = rows[rows[:, 2].argmin()]
+    scatter = (error / 2 + _FIRST_SCATTER) / (seen + 1)
+    doubt = scatter / min(seen, 60) if seen else bank.UNKNOWN_WIND
+    return np.array([wind_x, wind_y, doubt, abs(scatter) ** 0.5, scatter, scatter, seen, 0.0])
+
+
+def _nominal(vehicle: Vehicle | None, speed: float) -> tuple[float, float]:
+    """The rate at which it changes its velocity, as a share of the speed, and its delay."""
+    vehicle, rate = vehicle or Vehicle(), min(CAUTIOUS_ACCELERATION / speed, _QUICKEST)
+    if vehicle.can_stop and vehicle.acceleration:
+        rate = vehicle.acceleration / speed
+    elif not vehicle.can_stop and vehicle.turn_rate:
+        rate = math.radians(vehicle.turn_rate)
+    return rate, CAUTIOUS_DELAY if vehicle.delay is None else vehicle.delay

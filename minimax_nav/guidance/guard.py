@@ -1,0 +1,126 @@
+"""Every command's way through the safety filter: flying, holding, arrived, or with no pose."""
+
+import math
+
+import numpy as np
+
+from minimax_nav.guidance.command import WAITING, Command, Status
+from minimax_nav.mission.limits import Limits
+from minimax_nav.mission.mission import Goal, Mission
+from minimax_nav.planning.passage import Passage
+from minimax_nav.vehicle.motion import Motion
+from minimax_nav.vehicle.safety import Circle, coast, filtered, holding
+from minimax_nav.vehicle.state import State
+
+_LONGEST_RECKONING = 3600.0  # seconds that one call catches up on
+_GOAL_PROBES = [(0.0, 0.0)] + [
+    (0.9 * math.cos(k), 0.9 * math.sin(k)) for k in np.arange(16) * math.tau / 16
+]
+
+
+class Guard:
+    def __init__(self, mission: Mission, motion: Motion, active: bool) -> None:
+        self._motion, self._active, self._speed = motion, active, mission.speed
+        self._corner, self._sample_time = (
+            (mission.area.x[0], mission.area.y[0]),
+            mission.sample_time,
+        )
+        self._longest = mission.max_pose_age
+        self.start_flight()
+
+    def start_flight(self) -> None:
+        self._motion.restart()
+        self.turned_away = self._located = False
+        # A copy of the state that is flown on with no poses, its age, and its heading.
+        self._reckoning: tuple[State, float, float] | None = None
+        self._missed = 0.0
+
+    def set_task(self, goal: Goal, limits: Limits) -> None:
+        self._bounds, self._goal = limits.bounds, np.array(self._local(goal))
+
+    def _local(self, goal: Goal) -> tuple[float, float, float]:
+        return goal.x - self._corner[0], goal.y - self._corner[1], goal.radius
+
+    def observe(self, seconds: float, last: Command | None, x: float, y: float) -> None:
+        """`last` has been in force for `seconds`, unless someone else is flying."""
+        motion, followed = self._motion, None
+        if last is not None and last.status is Status.FLYING:
+            followed = last.heading, last.speed / self._speed
+        elif last is not None and last is not WAITING and motion.description:
+            # One that is not described may be a fixed wing that loiters by itself.
+            followed = last.heading, float(not motion.stops)
+        motion.observe(seconds, followed, x, y)
+        self._reckoning, self._missed, self._located = None, 0.0, True
+
+    def filtered(self, command: Command) -> Command:
+        motion, (heading, speed, status) = self._motion, command[:3]
+        self.turned_away = changed = False
+        if self._active and status is Status.FLYING:
+            throttle = speed / self._speed
+            safe, share = filtered(motion.state, *self._bounds, self._goal, heading, throttle)
+            if changed := (safe, share) != (heading, throttle):
+                self.turned_away = math.cos(safe - heading) < 0.5
+                heading, speed = safe, share * self._speed
+        elif self._active and not motion.stops:
+            heading = holding(motion.state, self._bounds)
+        elif not motion.warning:
+            return command
+        if not (changed or motion.warning) and status is Status.FLYING:
+            return command
+        return Command(heading, speed, *command[2:7], changed, motion.warning)
+
+    def missed(self, last: Command, seconds: float) -> Command:
+        """A pose was refused, `seconds` after the one before."""
+        self._missed += seconds
+        return self.reckoned(last, self._missed)
+
+    def reckoned(self, last: Command, age: float) -> Command:
+        """`last` with the heading to hold, `age` seconds after the latest good pose."""
+        if self._motion.stops or not (self._active and self._located):
+            return last
+        state, reached, heading = self._reckoning or (self._motion.state.copy(), 0.0, last.heading)
+        reached = max(reached, age - _LONGEST_RECKONING)
+        if self._reckoning is None:  # until now it has flown that command
+            heading, reached = coast(state, self._bounds, heading, min(age, 2 * self._longest)), age
+        count = math.ceil((age - reached) / self._sample_time)
+        for _ in range(count):
+            heading = coast(state, self._bounds, heading, (age - reached) / count)
+        self._reckoning = state, max(age, reached), heading
+        return last._replace(heading=heading)
+
+    @property
+    def circle(self) -> Circle | None:
+        s = self._reckoning[0] if self._reckoning else self._motion.state
+        if not s["side"]:
+            return None
+        x, y = float(s["centre_x"]) + self._corner[0], float(s["centre_y"]) + self._corner[1]
+        return Circle(x, y, float(s["radius"]), int(s["side"]))
+
+    @property
+    def needs(self) -> str:
+        """The end of a sentence that says that there is no route."""
+        motion = self._motion
+        turn = "" if motion.stops else f", and turns with a radius of {motion.turn_radius:.3g} m"
+        return f", for a vehicle that needs gaps over {2 * motion.gap_room:.3g} m wide{turn}"
+
+    def objection(self, goal: Goal, limits: Limits) -> str:
+        """Why the vehicle cannot come to this goal safely from anywhere, if it cannot."""
+        motion = self._motion
+        if not self._active:
+            return ""
+        if motion.stops:
+            probes = ((goal.x + goal.radius * u, goal.y + goal.radius * v) for u, v in _GOAL_PROBES)
+            if any(limits.clearance(*probe) >= motion.gap_room for probe in probes):
+                return ""
+            return (
+                f"is too near a hard limit to stop at: the vehicle needs {motion.gap_room:.3g} m "
+                "of room; move the goal, or give it a larger radius"
+            )
+        roomy = limits.clearance(goal.x, goal.y) > 2 * motion.hold_room
+        if roomy or len(Passage(motion, limits.bounds, self._local(goal), 0.0).approaches()):
+            return ""
+        return (
+            "leaves a fixed wing no room to come to it and turn away: the vehicle turns with a "
+            f"radius of {motion.turn_radius:.3g} m, and needs a clear circle of "
+            f"{motion.hold_room:.3g} m to wait on; move the goal, or give it a larger radius"
+        )

@@ -1,0 +1,89 @@
+"""From the bank to the worst that the safety filter allows for.
+
+It starts from the description. It widens as soon as no vehicle that good fits any more. With no
+description it also narrows, to the worst of the vehicles that still fit.
+"""
+
+import math
+
+import numpy as np
+
+from minimax_nav.jit import kernel, like
+from minimax_nav.vehicle.bank import (
+    DELAY,
+    GUST,
+    LAG,
+    MISFIT,
+    OF_A_KIND,
+    RATE,
+    WIND_VARIANCE,
+    WIND_X,
+    WIND_Y,
+    rows,
+)
+from minimax_nav.vehicle.dynamics import NOSE, STEERS, can_stop, stopping
+from minimax_nav.vehicle.state import STATE, State
+
+RESERVE = 0.85  # of its rate that a backup counts on; the delay is stretched alike
+_DOUBT = 12.0  # misfit up to which a vehicle still fits
+_BELIEF = 3.0  # misfit that the nominal vehicle is let off; and the first of two like kinds
+_LEAST_GUST = 0.01, 0.04  # if it stops, and if it does not
+
+
+@kernel(inline="always")
+def _reach(stops: bool, rate: float, delay: float, lag: float) -> float:
+    """Seconds of flight that it carries on for, when it is told to stop or to turn away."""
+    return delay + (stopping(1.0, rate, lag) if stops else 1 / rate + lag / 4)
+
+
+@kernel(inline="always")
+def _fitting_kinds(s: State, bank: np.ndarray) -> tuple[int, int]:
+    """It is taken to stop for as long as any vehicle that stops fits."""
+    if s.described:
+        return s.first_kind, s.last_kind
+    for k in range(STEERS * OF_A_KIND):
+        if bank[MISFIT, k] < 2 * _DOUBT:
+            return s.first_kind, STEERS - 1
+    return STEERS, s.last_kind
+
+
+@kernel(like(STATE, np.zeros((2, 2))), _nrt=False)
+def choose(s: State, bank: np.ndarray) -> None:
+    first, last = _fitting_kinds(s, bank)
+    stops, usual = can_stop(first), first if first != STEERS else NOSE
+    row, least, floor = 0, math.inf, math.inf
+    for kind in range(first, last + 1):
+        for k in range(OF_A_KIND):
+            misfit = bank[MISFIT, kind * OF_A_KIND + k]
+            floor = min(floor, misfit)
+            misfit += _BELIEF * ((k != s.nominal_row) + (kind != usual))
+            if misfit < least:
+                row, least = kind * OF_A_KIND + k, misfit
+    s.row, s.kind = row, row // OF_A_KIND
+    s.likely.rate, s.likely.delay, s.likely.lag = bank[RATE, row], bank[DELAY, row], bank[LAG, row]
+    s.wind_x, s.wind_y = bank[WIND_X, row], bank[WIND_Y, row]
+    s.wind_doubt = 0.0 if stops else 2 * math.sqrt(max(bank[WIND_VARIANCE, row], 0.0))
+    s.gust = max(bank[GUST, row], _LEAST_GUST[0] if stops else _LEAST_GUST[1])
+
+    rate, delay, lag, nimblest, shortest = math.inf, 0.0, 0.0, row, math.inf
+    for k in rows(s):
+        if bank[MISFIT, k] < floor + _DOUBT and first <= k // OF_A_KIND <= last:
+            rate, delay = min(rate, bank[RATE, k]), max(delay, bank[DELAY, k])
+            lag = max(lag, bank[LAG, k])
+            reach = _reach(stops, bank[RATE, k], bank[DELAY, k], bank[LAG, k])
+            if reach < shortest:
+                nimblest, shortest = k, reach
+    told, likely = s.nominal, s.likely
+    planned = _reach(stops, RESERVE * told.rate, told.delay / RESERVE, told.lag)
+    s.widened = shortest > _reach(stops, told.rate, told.delay, told.lag) and planned < _reach(
+        stops, likely.rate, likely.delay, likely.lag
+    )
+    if s.described:
+        rate, delay, lag, nimblest = told.rate, told.delay, told.lag, row
+    rate, delay, lag = max(rate, told.rate), min(delay, told.delay), min(lag, told.lag)
+    if s.widened:
+        rate, delay = min(rate, likely.rate), max(delay, likely.delay)
+    s.allowed.rate, s.allowed.delay = RESERVE * rate, delay / RESERVE
+    s.allowed.lag = max(lag, likely.lag)
+    s.nimblest.rate, s.nimblest.delay = bank[RATE, nimblest], bank[DELAY, nimblest]
+    s.nimblest.lag = bank[LAG, nimblest]

@@ -1,0 +1,111 @@
+"""One sample's work: follow the command, take the position, and predict through the delay."""
+
+import math
+
+import numpy as np
+
+from minimax_nav.jit import kernel, like
+from minimax_nav.vehicle import bank as vehicles
+from minimax_nav.vehicle.bank import LONGEST_EXTRA_DELAY, MOVED_X, MOVED_Y, SUBSTEP, VX, VY
+from minimax_nav.vehicle.commands import fill, mean_command, record
+from minimax_nav.vehicle.dynamics import (
+    can_stop,
+    mean_velocity,
+    respond,
+    settled,
+    unit,
+    wind_felt,
+)
+from minimax_nav.vehicle.envelope import choose
+from minimax_nav.vehicle.state import STATE, State
+from minimax_nav.vehicle.tracker import locate, track
+
+_TABLE = np.zeros((2, 2))
+
+
+@kernel(like(STATE, 0.0, 0.0, 0.0), _nrt=False)
+def fly_ahead(s: State, seconds: float, east: float, north: float) -> None:
+    """Move `ahead` on under a command, as the likely vehicle would."""
+    at, likely, count = s.ahead, s.likely, min(math.ceil(seconds / SUBSTEP), 64)
+    for _ in range(count):
+        step = seconds / count
+        follow, most = settled(step, likely.lag), likely.rate * step
+        vx, vy, _left = respond(s.kind, at.vx, at.vy, east, north, s.wind_x, s.wind_y, follow, most)
+        mean_x, mean_y = mean_velocity(at.vx, vx, likely.lag), mean_velocity(at.vy, vy, likely.lag)
+        felt = wind_felt(s.kind, mean_x, mean_y)
+        at.x += s.speed * step * (mean_x + felt * s.wind_x)
+        at.y += s.speed * step * (mean_y + felt * s.wind_y)
+        at.vx, at.vy = vx, vy
+
+
+@kernel(inline="always")
+def _air_velocity(s: State) -> tuple[float, float]:
+    felt = min(wind_felt(s.kind, s.now.vx, s.now.vy), 1.0)
+    felt = min(wind_felt(s.kind, s.now.vx - felt * s.wind_x, s.now.vy - felt * s.wind_y), 1.0)
+    vx, vy = s.now.vx - felt * s.wind_x, s.now.vy - felt * s.wind_y
+    return (vx, vy) if can_stop(s.kind) else unit(vx, vy)
+
+
+@kernel(inline="always")
+def _follow(
+    s: State, bank: np.ndarray, commands: np.ndarray, seconds: float, x: float, y: float
+) -> None:
+    """Track the vehicle, helped by the likely one's response to the commands."""
+    k, (east, north) = s.row, mean_command(commands, seconds, seconds)
+    vx, vy, moved_x, moved_y = bank[VX, k], bank[VY, k], bank[MOVED_X, k], bank[MOVED_Y, k]
+    vehicles.advance(s, bank, commands, seconds)
+    mean_x, mean_y = (bank[MOVED_X, k] - moved_x) / seconds, (bank[MOVED_Y, k] - moved_y) / seconds
+    change = mean_x - vx, mean_y - vy, bank[VX, k] - vx, bank[VY, k] - vy
+    track(s, seconds, x, y, (mean_x, mean_y, east, north), change, False)
+
+
+@kernel(like(STATE, _TABLE, _TABLE, 0.0, True, *[0.0] * 4), _nrt=False)
+def observe(
+    s: State,
+    bank: np.ndarray,
+    commands: np.ndarray,
+    seconds: float,
+    obeyed: bool,
+    east: float,
+    north: float,
+    x: float,
+    y: float,
+) -> bool:
+    """The vehicle is at (x, y), `seconds` after its last position, or 0 if that is not known.
+
+    Returns whether a window has ended, so that what is known of the vehicle has changed.
+    """
+    span = s.nominal.delay + LONGEST_EXTRA_DELAY
+    obeyed &= seconds > 0
+    if obeyed:
+        record(commands, span + seconds, seconds, east, north)
+    if seconds == 0:
+        locate(s, x, y)
+    elif obeyed and s.windows:
+        _follow(s, bank, commands, seconds, x, y)
+    else:
+        command = (east, north) if obeyed else (0.0, 0.0)
+        track(s, seconds, x, y, (0.0, 0.0, *command), (0.0, 0.0, 0.0, 0.0), True)
+
+    s.elapsed += seconds
+    ended = obeyed and s.elapsed >= 0.99 * s.window
+    if ended and s.windows and s.learns:
+        metres = s.speed * s.elapsed
+        vehicles.score(s, bank, (x - s.window_from.x) / metres, (y - s.window_from.y) / metres)
+        choose(s, bank)
+    elif ended:  # the first shows how it is moving
+        vehicles.seed(s, bank)
+    if ended or not obeyed:
+        s.windows = s.windows + 1 if obeyed else 0
+        s.elapsed, s.window_from.x, s.window_from.y = 0.0, x, y
+
+    s.ahead.x, s.ahead.y = s.now.x, s.now.y
+    s.ahead.vx, s.ahead.vy = _air_velocity(s)
+    if not obeyed:
+        fill(commands, span, s.now.vx, s.now.vy)
+    count = math.ceil(s.likely.delay / SUBSTEP)
+    for done in range(count):
+        step = s.likely.delay / count
+        east, north = mean_command(commands, s.likely.delay - done * step, step)
+        fly_ahead(s, step, east, north)
+    return ended

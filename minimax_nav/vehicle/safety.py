@@ -1,0 +1,65 @@
+"""The safety filter: a command passes only if the vehicle still has a backup after it."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from minimax_nav.jit import kernel, like
+from minimax_nav.mission.clearance import BOUNDS, Bounds
+from minimax_nav.vehicle.braking import filter_braking
+from minimax_nav.vehicle.dynamics import can_stop
+from minimax_nav.vehicle.observer import fly_ahead
+from minimax_nav.vehicle.state import STATE, State
+from minimax_nav.vehicle.turning import circling, filter_turning
+
+_CRAWL = 1e-3  # the least throttle, so that a command still has a heading
+
+
+class Circle(NamedTuple):
+    x: float
+    y: float
+    radius: float
+    side: int  # 1 counter-clockwise, -1 clockwise
+
+
+@kernel(like(STATE, *BOUNDS, np.zeros(3), 0.0, 0.0), _nrt=False)
+def filtered(
+    s: State,
+    frame: np.ndarray,
+    fences: np.ndarray,
+    zones: np.ndarray,
+    goal: np.ndarray,
+    heading: float,
+    throttle: float,
+) -> tuple[float, float]:
+    """The heading and throttle to fly in place of these. `goal` is x, y and the radius."""
+    bounds, east, north = (frame, fences, zones), math.cos(heading), math.sin(heading)
+    s.side = 0.0
+    if can_stop(s.kind):
+        east, north = throttle * east, throttle * north
+        vx, vy = filter_braking(s, bounds, east, north, (goal[0], goal[1], goal[2]))
+    elif s.samples:
+        vx, vy = filter_turning(s, bounds, east, north)
+    else:  # one position does not show which way it is going
+        vx, vy = east, north
+    if vx == east and vy == north:
+        return heading, throttle if can_stop(s.kind) else 1.0
+    size = min(math.hypot(vx, vy), 1.0) if can_stop(s.kind) else 1.0
+    return math.atan2(vy, vx) if size > _CRAWL else heading, max(size, _CRAWL)
+
+
+@kernel(like(STATE, BOUNDS), _nrt=False)
+def holding(s: State, bounds: Bounds) -> float:
+    """The heading for a vehicle that cannot stop."""
+    east, north = circling(s, bounds)
+    east, north = filter_turning(s, bounds, east, north)
+    return math.atan2(north, east)
+
+
+@kernel(like(STATE, BOUNDS, 0.0, 0.0), _nrt=False)
+def coast(s: State, bounds: Bounds, heading: float, seconds: float) -> float:
+    """Reckon `seconds` of flight on a heading, with no position. Returns the next `holding` one."""
+    fly_ahead(s, seconds, math.cos(heading), math.sin(heading))
+    s.now.x, s.now.y = s.ahead.x, s.ahead.y
+    return holding(s, bounds)

@@ -1,0 +1,68 @@
+"""All that the kernels know of the vehicle at one moment, as one record.
+
+Places are metres from the area's south-west corner, and velocities shares of the mission's speed.
+"""
+
+from typing import Any
+
+import numpy as np
+
+_RESPONSE = np.dtype([("rate", "f8"), ("delay", "f8"), ("lag", "f8")])  # 1/s or rad/s; s; s
+_POSE = np.dtype([("x", "f8"), ("y", "f8"), ("vx", "f8"), ("vy", "f8")])
+
+_STATE = np.dtype(
+    [
+        ("speed", "f8"),  # m/s
+        ("interval", "f8"),  # seconds for which a command may stand
+        ("window", "f8"),  # seconds over which the bank's vehicles are compared with the real one
+        # The description: the kinds that it may be, and how it is said to answer.
+        ("first_kind", "i8"),
+        ("last_kind", "i8"),
+        ("nominal", _RESPONSE),
+        ("nominal_row", "i8"),
+        ("described", "?"),
+        ("learns", "?"),
+        # The tracker.
+        ("now", _POSE),  # the velocity is over the ground
+        ("variance", "f8", (3,)),  # of the place, of both, and of the velocity; m and m/s
+        ("measured", _POSE),  # the last position, and the mean velocity that led to it
+        ("measured_over", "f8"),  # seconds
+        ("modelled", "f8", (4,)),  # over that time: the likely vehicle's velocity, and the command
+        ("noise", "f8"),  # m²: the variance of a position along each axis
+        ("noise_samples", "f8"),
+        ("samples", "i8"),  # since it lost track
+        # The bank.
+        ("windows", "i8"),  # that have ended since it began to follow commands
+        ("elapsed", "f8"),  # seconds of this one
+        ("window_from", _POSE),
+        ("scatter", "f8", (2,)),  # variance of a window's unexplained velocity; and of a long run's
+        ("seen", "f8"),  # windows that have been scored
+        ("row", "i8"),
+        # What they show.
+        ("kind", "i8"),
+        ("likely", _RESPONSE),
+        ("allowed", _RESPONSE),  # the worst that the filter allows for
+        ("nimblest", _RESPONSE),
+        ("widened", "?"),  # whether that is worse than the description
+        ("wind_x", "f8"),
+        ("wind_y", "f8"),
+        ("wind_doubt", "f8"),
+        ("gust", "f8"),  # the fastest that it has been thrown off its course, for seconds on end
+        ("ahead", _POSE),  # when a command given now takes effect; the velocity is through the air
+        # The circle that it holds.
+        ("centre_x", "f8"),
+        ("centre_y", "f8"),
+        ("radius", "f8"),
+        ("side", "f8"),  # 1 counter-clockwise, -1 clockwise, and 0 while there is none
+    ],
+    align=True,
+)
+
+State = Any
+
+
+def new_state() -> State:
+    return np.zeros(1, _STATE)[0]
+
+
+STATE = new_state()
