@@ -53,20 +53,14 @@ class Guard:
         self._reckoning, self._missed, self._located = None, 0.0, True
 
     def filtered(self, command: Command) -> Command:
-        motion, (heading, speed, status) = self._motion, command[:3]
-        self.turned_away = changed = False
+        motion, (heading, speed, status), changed = self._motion, command[:3], False
         if self._active and status is Status.FLYING:
-            throttle = speed / self._speed
-            safe, share = filtered(motion.state, *self._bounds, self._goal, heading, throttle)
-            if changed := (safe, share) != (heading, throttle):
-                self.turned_away = math.cos(safe - heading) < 0.5
-                heading, speed = safe, share * self._speed
+            task, throttle = (*self._bounds, self._goal), speed / self._speed
+            heading, share, changed = filtered(motion.state, *task, heading, throttle)
+            speed = speed if share == throttle else share * self._speed
         elif self._active and not motion.stops:
             heading = holding(motion.state, self._bounds)
-        elif not motion.warning:
-            return command
-        if not (changed or motion.warning) and status is Status.FLYING:
-            return command
+        self.turned_away = changed and math.cos(heading - command.heading) < 0.5
         return Command(heading, speed, *command[2:7], changed, motion.warning)
 
     def missed(self, last: Command, seconds: float) -> Command:

@@ -82,7 +82,7 @@ def rehearse(s: State, bounds: Bounds, goal: Disc, route: np.ndarray, least_look
             leg = _skip(s, route, leg, spare)
         else:
             east, north, leg = steer(s, bounds, goal, route, leg, least_look)
-            east, north = filter_turning(s, bounds, east, north)
+            east, north, _ = filter_turning(s, bounds, east, north)
             fly_ahead(s, seconds, east, north)
             s.now.x, s.now.y = at.x, at.y
         flown = math.hypot(at.x - x, at.y - y)

@@ -16,9 +16,10 @@ from minimax_nav.vehicle.bank import (
     MISFIT,
     OF_A_KIND,
     RATE,
-    WIND_VARIANCE,
     WIND_X,
+    WIND_XX,
     WIND_Y,
+    WIND_YY,
     rows,
 )
 from minimax_nav.vehicle.dynamics import NOSE, STEERS, can_stop, stopping
@@ -62,8 +63,9 @@ def choose(s: State, bank: np.ndarray) -> None:
     s.row, s.kind = row, row // OF_A_KIND
     s.likely.rate, s.likely.delay, s.likely.lag = bank[RATE, row], bank[DELAY, row], bank[LAG, row]
     s.wind_x, s.wind_y = bank[WIND_X, row], bank[WIND_Y, row]
-    s.wind_doubt = 0.0 if stops else 2 * math.sqrt(max(bank[WIND_VARIANCE, row], 0.0))
-    s.gust = max(bank[GUST, row], _LEAST_GUST[0] if stops else _LEAST_GUST[1])
+    s.wind_doubt = 0.0 if stops else 2 * math.sqrt(max(bank[WIND_XX, row], bank[WIND_YY, row], 0.0))
+    typical = 2 * math.sqrt(max(s.scatter[1] - s.noise / (s.speed * s.window) ** 2, 0.0))
+    s.gust = max(bank[GUST, row], min(typical, 1.5 * bank[GUST, row] + 0.04), _LEAST_GUST[0] if stops else _LEAST_GUST[1])
 
     rate, delay, lag, nimblest, shortest = math.inf, 0.0, 0.0, row, math.inf
     for k in rows(s):

@@ -156,13 +156,14 @@ def escape(
                 return ghost[6]
         east, north = backup_command(s, bounds, rooms, ghost, side)
         ghost = step(s, bounds, rooms, ghost, east, north, seconds)
-    return min(ghost[6], NO_CIRCLE) if side == 0 else min(ghost[6], 2 * NO_CIRCLE)
+    return min(ghost[6], NO_CIRCLE)
 
 
 @kernel(_nrt=False)
-def best_escape(s: State, bounds: Bounds, rooms: Rooms, ghost: Ghost, floor: float) -> float:
-    """The most slack of any backup, or `floor` if that is more."""
-    for side in (0.0, 1.0, -1.0):
-        if floor < 0:
-            floor = max(floor, escape(s, bounds, rooms, ghost, side, floor))
-    return floor
+def safe_escape(s: State, bounds: Bounds, rooms: Rooms, ghost: Ghost) -> float:
+    """The side of a backup that is safe, which is the last one's if it can be; or else NaN."""
+    for k in range(3):
+        side = (s.backup + 1 + k) % 3 - 1
+        if escape(s, bounds, rooms, ghost, side, NO_CIRCLE / 2) == 0:
+            return side
+    return math.nan

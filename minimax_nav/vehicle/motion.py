@@ -19,7 +19,7 @@ from minimax_nav.vehicle.tube import least_room
 
 _QUICKEST = 0.7  # 1/s; in any units, a vehicle that is not described takes a moment to stop
 _FIRST_SCATTER = 0.1**2
-_WEATHER = bank.WIND_X, bank.WIND_Y, bank.WIND_VARIANCE, bank.GUST
+_WEATHER = bank.WIND_X, bank.WIND_Y, bank.WIND_XX, bank.GUST
 
 
 @kernel(like(STATE), _nrt=False)
@@ -50,7 +50,7 @@ class Motion:
         self.window = max(mission.sample_time, min(1.0, mission.zone_radius / 2 / mission.speed))
         s = self.state = new_state()
         s["speed"], s["interval"], s["window"] = mission.speed, mission.sample_time, self.window
-        s["learns"], s["scatter"] = learns, _FIRST_SCATTER
+        s["learns"], s["scatter"] = learns, (_FIRST_SCATTER, 0.0)
         self._commands, self._sample_time = new_commands(), mission.sample_time
         self._last, self._stood = (math.nan, math.nan), 0.0
         self.describe(mission.vehicle)
@@ -155,7 +155,8 @@ class Motion:
             weather = _weather_of_first_bank(saved["motion"])
         if weather.shape == blank["weather"].shape:
             weather = np.append(weather[:2].clip(-3, 3), weather[2:].clip(0, 1e12))
-            self.bank[_WEATHER, :] = weather[:4, None]
+            self.bank[bank.VX :] = 0
+            self.bank[_WEATHER, :], self.bank[bank.WIND_YY] = weather[:4, None], weather[2]
             s["scatter"], s["seen"], s["noise"] = weather[4:6], *weather[6:]
             s["variance"][0] = s["noise"]
         if response.shape == blank["response"].shape and tuple(response[:4]) == self._premise:

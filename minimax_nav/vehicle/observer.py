@@ -103,7 +103,7 @@ def observe(
     s.ahead.vx, s.ahead.vy = _air_velocity(s)
     if not obeyed:
         fill(commands, span, s.now.vx, s.now.vy)
-    count = math.ceil(s.likely.delay / SUBSTEP)
+    count = min(math.ceil(s.likely.delay / min(s.interval, SUBSTEP)), 16)
     for done in range(count):
         step = s.likely.delay / count
         east, north = mean_command(commands, s.likely.delay - done * step, step)

@@ -32,28 +32,27 @@ def filtered(
     goal: np.ndarray,
     heading: float,
     throttle: float,
-) -> tuple[float, float]:
-    """The heading and throttle to fly in place of these. `goal` is x, y and the radius."""
+) -> tuple[float, float, bool]:
+    """The heading and throttle to fly, and whether it stepped in. `goal` is x, y and the radius."""
     bounds, east, north = (frame, fences, zones), math.cos(heading), math.sin(heading)
-    s.side = 0.0
+    s.side, vx, vy, changed = 0.0, east, north, False
     if can_stop(s.kind):
         east, north = throttle * east, throttle * north
         vx, vy = filter_braking(s, bounds, east, north, (goal[0], goal[1], goal[2]))
-    elif s.samples:
-        vx, vy = filter_turning(s, bounds, east, north)
-    else:  # one position does not show which way it is going
-        vx, vy = east, north
-    if vx == east and vy == north:
-        return heading, throttle if can_stop(s.kind) else 1.0
-    size = min(math.hypot(vx, vy), 1.0) if can_stop(s.kind) else 1.0
-    return math.atan2(vy, vx) if size > _CRAWL else heading, max(size, _CRAWL)
+        if vx == east and vy == north:
+            return heading, throttle, False
+        size = min(math.hypot(vx, vy), 1.0)
+        return math.atan2(vy, vx) if size > _CRAWL else heading, max(size, _CRAWL), True
+    if s.samples:  # one position does not show which way it is going
+        vx, vy, changed = filter_turning(s, bounds, east, north)
+    return heading if vx == east and vy == north else math.atan2(vy, vx), throttle, changed
 
 
 @kernel(like(STATE, BOUNDS), _nrt=False)
 def holding(s: State, bounds: Bounds) -> float:
     """The heading for a vehicle that cannot stop."""
     east, north = circling(s, bounds)
-    east, north = filter_turning(s, bounds, east, north)
+    east, north, _ = filter_turning(s, bounds, east, north)
     return math.atan2(north, east)
 
 

@@ -49,6 +49,7 @@ _STATE = np.dtype(
         ("wind_doubt", "f8"),
         ("gust", "f8"),  # the fastest that it has been thrown off its course, for seconds on end
         ("ahead", _POSE),  # when a command given now takes effect; the velocity is through the air
+        ("backup", "f8"),  # of a vehicle that cannot stop: the side of the last that was safe, or 0
         # The circle that it holds.
         ("centre_x", "f8"),
         ("centre_y", "f8"),

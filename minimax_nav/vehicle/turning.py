@@ -7,15 +7,17 @@ from minimax_nav.mission.clearance import Bounds
 from minimax_nav.vehicle.dynamics import angle_from, rotated, unit
 from minimax_nav.vehicle.escapes import (
     HARD,
+    NO_CIRCLE,
     STEP,
     Ghost,
     backup_command,
-    best_escape,
+    escape,
     circle_radius,
     circle_room,
     circle_slack,
     course_of,
     look_ahead,
+    safe_escape,
     sharpened,
     step,
     straight_on,
@@ -23,7 +25,7 @@ from minimax_nav.vehicle.escapes import (
 from minimax_nav.vehicle.state import State
 from minimax_nav.vehicle.tube import Rooms, room_round, rooms_at, turn_rate
 
-_WORST = -math.inf
+_LOYALTY = 0.3  # turning radii of slack by which another backup must beat the one under way
 
 
 @kernel(_nrt=False)
@@ -37,20 +39,26 @@ def committed(s: State, bounds: Bounds) -> tuple[Rooms, Ghost]:
 @kernel(_nrt=False)
 def has_backup(s: State, bounds: Bounds) -> bool:
     rooms, ghost = committed(s, bounds)
-    return best_escape(s, bounds, rooms, ghost, -1e-12) == 0
+    return not math.isnan(safe_escape(s, bounds, rooms, ghost))
 
 
 @kernel(_nrt=False)
-def way_out(
-    s: State, bounds: Bounds, rooms: Rooms, ghost: Ghost, angle: float, floor: float
-) -> float:
-    """The slack of a command `angle` off the nose for a sample, and then of the best backup."""
+def _flown(s: State, bounds: Bounds, rooms: Rooms, ghost: Ghost, angle: float) -> Ghost:
+    """After a command `angle` off the nose. A short sample is stretched, so as to act smoothly."""
     east, north = straight_on(s, ghost[2], ghost[3])
     east, north = rotated(east, north, angle)
-    count = math.ceil(s.interval * turn_rate(s) / STEP)
+    seconds = max(s.interval, STEP / 2 / turn_rate(s))
+    count = math.ceil(seconds * turn_rate(s) / STEP)
     for _ in range(count):
-        ghost = step(s, bounds, rooms, ghost, east, north, s.interval / count)
-    return best_escape(s, bounds, rooms, ghost, floor)
+        ghost = step(s, bounds, rooms, ghost, east, north, seconds / count)
+    return ghost
+
+
+@kernel(_nrt=False)
+def _passes(s: State, bounds: Bounds, rooms: Rooms, ghost: Ghost, angle: float) -> bool:
+    side = safe_escape(s, bounds, rooms, _flown(s, bounds, rooms, ghost, angle))
+    s.backup = s.backup if math.isnan(side) else side
+    return not math.isnan(side)
 
 
 @kernel(_nrt=False)
@@ -60,55 +68,76 @@ def _can_come_round(s: State, bounds: Bounds, rooms: Rooms, ghost: Ghost, angle:
     for _ in range(count):
         east, north = backup_command(s, bounds, rooms, ghost, side)
         ghost = step(s, bounds, rooms, ghost, east, north, abs(angle) / count / s.allowed.rate)
-    return best_escape(s, bounds, rooms, ghost, -1e-12) == 0
+    return not math.isnan(safe_escape(s, bounds, rooms, ghost))
 
 
 @kernel(_nrt=False)
-def _nearest_safe(s: State, bounds: Bounds, rooms: Rooms, ghost: Ghost, wanted: float) -> float:
-    """As an angle off the nose. Where nothing is safe, it is the one with the most slack."""
-    best, most = wanted, way_out(s, bounds, rooms, ghost, wanted, _WORST)
-    if most == 0:
-        return wanted
-    # Beyond this, a larger angle turns it no faster.
-    full = min(s.allowed.rate * (s.interval + s.allowed.lag) / 0.6, HARD)
-    near, middle = min(max(wanted, -full), full), _pressing_on(s, bounds, rooms, ghost)
-    side = math.copysign(1.0, wanted - middle)
-    for angle in (middle, -side * HARD, side * HARD):
-        found = way_out(s, bounds, rooms, ghost, angle, most)
-        if found > most:
-            best, most = angle, found
-        if most == 0:
-            safe = min(max(best, -full), full)
-            for _ in range(3):
-                trial = (safe + near) / 2
-                if way_out(s, bounds, rooms, ghost, trial, -1e-12) == 0:
-                    best = safe = trial
-                else:
-                    near = trial
-            break
-    return best
-
-
-@kernel(_nrt=False)
-def _pressing_on(s: State, bounds: Bounds, rooms: Rooms, ghost: Ghost) -> float:
+def _backup_angle(s: State, bounds: Bounds, rooms: Rooms, ghost: Ghost, side: float) -> float:
     nx, ny = straight_on(s, ghost[2], ghost[3])
-    east, north = backup_command(s, bounds, rooms, ghost, 0.0)
+    east, north = backup_command(s, bounds, rooms, ghost, side)
     return angle_from(nx, ny, east, north)
 
 
 @kernel(_nrt=False)
-def filter_turning(s: State, bounds: Bounds, east: float, north: float) -> tuple[float, float]:
-    """The nearest command that keeps a backup. It turns back only by a side that has the room."""
+def _least_unsafe(s: State, bounds: Bounds, rooms: Rooms, ghost: Ghost, wanted: float) -> float:
+    """With no safe backup left it keeps to the last, or it could dither between two for ever."""
+    most = escape(s, bounds, rooms, ghost, s.backup, -math.inf)
+    loyalty, kept = _LOYALTY * s.speed / turn_rate(s), s.backup
+    for side in (0.0, 1.0, -1.0):
+        floor = most + loyalty * (s.backup == kept)
+        if side != kept and floor < 0:
+            found = escape(s, bounds, rooms, ghost, side, floor)
+            most, s.backup = (found, side) if found > floor else (most, s.backup)
+    # Where there is no room for a circle at all, it is enough to keep clear.
+    after = _flown(s, bounds, rooms, ghost, wanted)
+    if most == NO_CIRCLE and escape(s, bounds, rooms, after, s.backup, 2 * most) == most:
+        return wanted
+    return _backup_angle(s, bounds, rooms, ghost, s.backup)
+
+
+@kernel(_nrt=False)
+def _nearest_safe(s: State, bounds: Bounds, rooms: Rooms, ghost: Ghost, wanted: float) -> float:
+    """As an angle off the nose."""
+    if _passes(s, bounds, rooms, ghost, wanted):
+        return wanted
+    side = safe_escape(s, bounds, rooms, ghost)
+    if math.isnan(side):
+        return _least_unsafe(s, bounds, rooms, ghost, wanted)
+    s.backup, best = side, _backup_angle(s, bounds, rooms, ghost, side)
+    # Beyond this, a larger angle turns it no faster.
+    full = min(s.allowed.rate * (s.interval + s.allowed.lag) / 0.6, HARD)
+    safe, unsafe = min(max(best, -full), full), min(max(wanted, -full), full)
+    for _ in range(3):
+        trial = (safe + unsafe) / 2
+        if _passes(s, bounds, rooms, ghost, trial):
+            best = safe = trial
+        else:
+            unsafe = trial
+    return best
+
+
+@kernel(_nrt=False)
+def filter_turning(
+    s: State, bounds: Bounds, east: float, north: float
+) -> tuple[float, float, bool]:
+    """The nearest command that keeps a backup, and whether that is another turn than was asked.
+
+    It turns back only by a side that has the room.
+    """
     (rooms, ghost), (nx, ny) = committed(s, bounds), straight_on(s, s.ahead.vx, s.ahead.vy)
     asked = angle = angle_from(nx, ny, east, north)
-    if abs(angle) > math.pi / 2 and not _can_come_round(s, bounds, rooms, ghost, angle):
-        other = angle - math.copysign(math.tau, angle)
-        if _can_come_round(s, bounds, rooms, ghost, other):
-            angle = math.copysign(HARD, other)
-        elif best_escape(s, bounds, rooms, ghost, -1e-12) == 0:
-            angle = _pressing_on(s, bounds, rooms, ghost)
+    # Told to turn nearly right round, it might go either way.
+    clear = max(HARD, 1.5 * s.allowed.rate * (s.interval + s.allowed.lag))
+    angle = same = min(max(angle, -clear), clear)
+    if abs(asked) > math.pi / 2 and not _can_come_round(s, bounds, rooms, ghost, asked):
+        if _can_come_round(s, bounds, rooms, ghost, asked - math.copysign(math.tau, asked)):
+            angle = math.copysign(HARD, -asked)
+        elif escape(s, bounds, rooms, ghost, 0.0, NO_CIRCLE / 2) == 0:
+            angle = _backup_angle(s, bounds, rooms, ghost, 0.0)
     angle = _nearest_safe(s, bounds, rooms, ghost, angle)
-    return (east, north) if angle == asked else rotated(nx, ny, angle)
+    if angle != asked:
+        east, north = rotated(nx, ny, angle)
+    return east, north, angle != same
 
 
 @kernel(inline="always")
