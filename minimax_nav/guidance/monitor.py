@@ -143,17 +143,22 @@ class ProgressCheck:
     def __init__(self, mission: Mission) -> None:
         # Long enough for a fixed wing to turn right round at 2 m/s2, with time to spare.
         self._patience = max(20.0, 10 * mission.sample_time, 2.4 * mission.speed)
+        self._speed = mission.speed
         self._enough = 0.05 * mission.speed * self._patience
         self.restart()
 
     def restart(self) -> None:
         self._mark, self._waited, self._resting_until = -math.inf, 0.0, -math.inf
+        self._grace = 0.0
 
     def stalled(self, clock: float, seconds: float, headway: float) -> bool:
         self._waited += seconds
         if headway >= self._mark + self._enough:
-            self._mark, self._waited = headway, 0.0
-        if self._waited < self._patience:
+            self._mark, self._waited, self._grace = headway, 0.0, 0.0
+        # A fixed wing may have had to fly far on before it could turn, and must make that up.
+        lost = min(max(self._mark - headway, 0.0) / self._speed, self._patience)
+        self._grace = max(self._grace, 2 * lost)
+        if self._waited < self._patience + self._grace:
             return False
         self.restart()
         self._resting_until = clock + 3 * self._patience

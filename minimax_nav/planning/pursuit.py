@@ -91,10 +91,11 @@ def steer(
     leg = leg_reached(route, leg, s.now.x, s.now.y, look, room)
     onward = leg_reached(route, leg, at.x, at.y, look, room)
     x, y = point_ahead(route, onward, at.x, at.y, look)
-    if room < look + least_room(s):  # aim no further round a corner than it can see
+    need = least_room(s) * (1 if stops else 2)
+    if room < look + need:  # aim no further round a corner than it can see
         rooms = rooms_at(s, bounds, at.x, at.y)
         for _ in range(8 if stops else 2):
-            if slack(bounds, rooms, (at.x, at.y, x, y), least_room(s), 0.0) > -1e-9:
+            if slack(bounds, rooms, (at.x, at.y, x, y), need, 0.0) > -1e-9:
                 break
             look *= 0.7
             x, y = point_ahead(route, onward, at.x, at.y, look)

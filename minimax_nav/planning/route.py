@@ -7,11 +7,11 @@ import numpy as np
 from minimax_nav.jit import kernel, like
 from minimax_nav.mission.clearance import AREA, DX, DY, HEIGHT, WIDTH, edge_room
 from minimax_nav.planning.lines import (
+    GAP,
     GOAL_RADIUS,
     GOAL_X,
     GOAL_Y,
     GROUND,
-    GAP,
     NUDGE,
     STANDOFF,
     Ground,

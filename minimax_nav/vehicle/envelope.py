@@ -65,7 +65,11 @@ def choose(s: State, bank: np.ndarray) -> None:
     s.wind_x, s.wind_y = bank[WIND_X, row], bank[WIND_Y, row]
     s.wind_doubt = 0.0 if stops else 2 * math.sqrt(max(bank[WIND_XX, row], bank[WIND_YY, row], 0.0))
     typical = 2 * math.sqrt(max(s.scatter[1] - s.noise / (s.speed * s.window) ** 2, 0.0))
-    s.gust = max(bank[GUST, row], min(typical, 1.5 * bank[GUST, row] + 0.04), _LEAST_GUST[0] if stops else _LEAST_GUST[1])
+    s.gust = max(
+        bank[GUST, row],
+        min(typical, 1.5 * bank[GUST, row] + 0.04),
+        _LEAST_GUST[0] if stops else _LEAST_GUST[1],
+    )
 
     rate, delay, lag, nimblest, shortest = math.inf, 0.0, 0.0, row, math.inf
     for k in rows(s):

@@ -1,5 +1,7 @@
 """All that is learned of one vehicle, and what a memory keeps of it."""
 
+import math
+
 import numpy as np
 
 from minimax_nav.mission.mission import Mission
@@ -9,6 +11,7 @@ from minimax_nav.vehicle.legs import Legs
 from minimax_nav.vehicle.motion import Motion
 
 _SAMPLES_A_LEG = 4  # at least, or a leg's time would be one gust's
+_IMPLAUSIBLE = 0.6  # of the speed, for the wind and a gust together
 
 
 class VehicleModel:
@@ -43,8 +46,12 @@ class VehicleModel:
         self._trusted = self.saved()
 
     def distrust(self) -> None:
-        """Unlearn what came after that mark."""
-        self._restore(self._trusted)
+        """Unlearn what came after that mark, if it is what a vehicle that is stuck would teach."""
+        motion = self.motion
+        if motion.widened or math.hypot(*motion.wind) + motion.gust > _IMPLAUSIBLE:
+            self._restore(self._trusted)
+        else:
+            self.legs.restore(self._trusted["legs"])
 
     def saved(self) -> dict[str, np.ndarray]:
         flight_at = np.array(self._flight_at)

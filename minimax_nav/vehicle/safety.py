@@ -8,10 +8,11 @@ import numpy as np
 from minimax_nav.jit import kernel, like
 from minimax_nav.mission.clearance import BOUNDS, Bounds
 from minimax_nav.vehicle.braking import filter_braking
+from minimax_nav.vehicle.circling import circling
 from minimax_nav.vehicle.dynamics import can_stop
 from minimax_nav.vehicle.observer import fly_ahead
 from minimax_nav.vehicle.state import STATE, State
-from minimax_nav.vehicle.turning import circling, filter_turning
+from minimax_nav.vehicle.turning import filter_turning
 
 _CRAWL = 1e-3  # the least throttle, so that a command still has a heading
 

@@ -1,10 +1,10 @@
-"""The safety filter of a vehicle that cannot stop, and the circle that it holds."""
+"""The safety filter of a vehicle that cannot stop."""
 
 import math
 
 from minimax_nav.jit import kernel
 from minimax_nav.mission.clearance import Bounds
-from minimax_nav.vehicle.dynamics import angle_from, rotated, unit
+from minimax_nav.vehicle.dynamics import angle_from, rotated
 from minimax_nav.vehicle.escapes import (
     HARD,
     NO_CIRCLE,
@@ -12,18 +12,12 @@ from minimax_nav.vehicle.escapes import (
     Ghost,
     backup_command,
     escape,
-    circle_radius,
-    circle_room,
-    circle_slack,
-    course_of,
-    look_ahead,
     safe_escape,
-    sharpened,
     step,
     straight_on,
 )
 from minimax_nav.vehicle.state import State
-from minimax_nav.vehicle.tube import Rooms, room_round, rooms_at, turn_rate
+from minimax_nav.vehicle.tube import Rooms, rooms_at, turn_rate
 
 _LOYALTY = 0.3  # turning radii of slack by which another backup must beat the one under way
 
@@ -138,37 +132,3 @@ def filter_turning(
     if angle != asked:
         east, north = rotated(nx, ny, angle)
     return east, north, angle != same
-
-
-@kernel(inline="always")
-def _choose_circle(s: State, bounds: Bounds, rooms: Rooms, ghost: Ghost) -> None:
-    """Keep the circle while it is clear and wide enough, or else take one that it is on."""
-    radius, stray = circle_radius(s), circle_room(s) - circle_radius(s)
-    off = abs(math.hypot(ghost[0] - s.centre_x, ghost[1] - s.centre_y) - s.radius)
-    if s.side and radius < 1.15 * s.radius and off < s.radius:
-        need = s.radius + stray / 2
-        if room_round(bounds, rooms, s.centre_x, s.centre_y, need) >= need:
-            return
-    left = circle_slack(s, bounds, rooms, ghost, 1.0)
-    right = circle_slack(s, bounds, rooms, ghost, -1.0)
-    s.side = 0.0 if max(left, right) < 0 else 1.0 if left > right else -1.0
-    east, north = course_of(s, ghost[2], ghost[3])
-    s.centre_x, s.centre_y = ghost[0] - s.side * radius * north, ghost[1] + s.side * radius * east
-    s.radius = radius
-
-
-@kernel(_nrt=False)
-def circling(s: State, bounds: Bounds) -> tuple[float, float]:
-    """The command that holds a clear circle, or presses on to where there is room for one."""
-    rooms, ghost = committed(s, bounds)
-    _choose_circle(s, bounds, rooms, ghost)
-    if not s.side:
-        return backup_command(s, bounds, rooms, ghost, 0.0)
-    at = s.ahead
-    out_x, out_y, look = at.x - s.centre_x, at.y - s.centre_y, look_ahead(s, at.vx, at.vy)
-    inward = math.atan((math.hypot(out_x, out_y) - s.radius) / look)
-    lead = s.interval / 2 + min(s.likely.lag, 1.0)
-    lead *= s.speed * math.hypot(at.vx + s.wind_x, at.vy + s.wind_y) / s.radius
-    east, north = rotated(out_x, out_y, s.side * (math.pi / 2 + inward + lead))
-    east, north = unit(east, north)
-    return sharpened(s, at.vx, at.vy, east, north)
