@@ -10,7 +10,6 @@ from minimax_nav.mission.mission import Goal, Mission
 from minimax_nav.planning.passage import Passage
 from minimax_nav.vehicle.motion import Motion
 from minimax_nav.vehicle.safety import Circle, coast, filtered, holding
-from minimax_nav.vehicle.state import State
 
 _LONGEST_RECKONING = 3600.0  # seconds that one call catches up on
 _GOAL_PROBES = [(0.0, 0.0)] + [
@@ -32,7 +31,7 @@ class Guard:
         self._motion.restart()
         self.turned_away = self._located = False
         # A copy of the state that is flown on with no poses, its age, and its heading.
-        self._reckoning: tuple[State, float, float] | None = None
+        self._reckoning: tuple[np.ndarray, float, float] | None = None
         self._missed = 0.0
 
     def set_task(self, goal: Goal, limits: Limits) -> None:
@@ -84,7 +83,7 @@ class Guard:
 
     @property
     def circle(self) -> Circle | None:
-        s = self._reckoning[0] if self._reckoning else self._motion.state
+        s = (self._reckoning[0] if self._reckoning else self._motion.state)[0]
         if not s["side"]:
             return None
         x, y = float(s["centre_x"]) + self._corner[0], float(s["centre_y"]) + self._corner[1]

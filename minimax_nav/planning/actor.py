@@ -18,7 +18,7 @@ from minimax_nav.zones.grid import Point
 
 @kernel(like(STATE, *BOUNDS, np.zeros(2), np.zeros((2, 2)), 0, 0.0, 0.0, 0.0), _nrt=False)
 def _steer(
-    s: State,
+    state: np.ndarray,
     frame: np.ndarray,
     fences: np.ndarray,
     zones: np.ndarray,
@@ -29,6 +29,7 @@ def _steer(
     y: float,
     least_look: float,
 ) -> tuple[float, int, float, float]:
+    s: State = state[0]
     bounds: Bounds = frame, fences, zones
     goal = terms[GOAL_X], terms[GOAL_Y], terms[GOAL_RADIUS]
     east, north, leg = steer(s, bounds, goal, route, leg, least_look)
@@ -48,7 +49,7 @@ class Actor:
         self.stride = mission.speed * mission.sample_time
         self.leeway = mission.zone_radius / 2  # further than this from a route, it is not on it
 
-    def steer(self, course: Course, planner: Planner, state: State, here: Point) -> Steering:
+    def steer(self, course: Course, planner: Planner, state: np.ndarray, here: Point) -> Steering:
         x, y = here[0] - planner.corner[0], here[1] - planner.corner[1]
         ground = *planner.limits.bounds, planner.terms
         return Steering._make(

@@ -66,11 +66,14 @@ def _narrowest(s: State, bounds: Bounds, route: np.ndarray, leg: int, stride: fl
 
 
 @kernel(like(STATE, BOUNDS, _GOAL, np.zeros((2, 2)), 0.0), _nrt=False)
-def rehearse(s: State, bounds: Bounds, goal: Disc, route: np.ndarray, least_look: float) -> Disc:
+def rehearse(
+    state: np.ndarray, bounds: Bounds, goal: Disc, route: np.ndarray, least_look: float
+) -> Disc:
     """The narrowest place of the first gap that the filter refuses, and the room there; or NaN.
 
     It moves `s`. The first stretch is left out, since the vehicle is in it already.
     """
+    s: State = state[0]
     seconds = max(STEP / turn_rate(s), s.interval)
     wide, stride, at = circle_room(s), s.speed * seconds, s.ahead
     _put(s, route[0, 0], route[0, 1], 1.0, 0.0)
@@ -98,11 +101,12 @@ def rehearse(s: State, bounds: Bounds, goal: Disc, route: np.ndarray, least_look
 
 
 @kernel(like(STATE, BOUNDS, _GOAL))
-def approaches(s: State, bounds: Bounds, goal: Disc) -> np.ndarray:
+def approaches(state: np.ndarray, bounds: Bounds, goal: Disc) -> np.ndarray:
     """Rows of x, y, east and north: ways through the goal with a backup beyond, and a way to them.
 
     It moves `s`. There is at most one in each direction.
     """
+    s: State = state[0]
     found, count = np.empty((_HEADINGS, 4)), 0
     for heading in range(_HEADINGS):
         east, north = (

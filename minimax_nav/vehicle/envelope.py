@@ -6,24 +6,10 @@ description it also narrows, to the worst of the vehicles that still fit.
 
 import math
 
-import numpy as np
-
-from minimax_nav.jit import kernel, like
-from minimax_nav.vehicle.bank import (
-    DELAY,
-    GUST,
-    LAG,
-    MISFIT,
-    OF_A_KIND,
-    RATE,
-    WIND_X,
-    WIND_XX,
-    WIND_Y,
-    WIND_YY,
-    rows,
-)
+from minimax_nav.jit import kernel
+from minimax_nav.vehicle.bank import OF_A_KIND, Bank
 from minimax_nav.vehicle.dynamics import NOSE, STEERS, can_stop, stopping
-from minimax_nav.vehicle.state import STATE, State
+from minimax_nav.vehicle.state import State
 
 RESERVE = 0.85  # of its rate that a backup counts on; the delay is stretched alike
 _DOUBT = 12.0  # misfit up to which a vehicle still fits
@@ -38,45 +24,45 @@ def _reach(stops: bool, rate: float, delay: float, lag: float) -> float:
 
 
 @kernel(inline="always")
-def _fitting_kinds(s: State, bank: np.ndarray) -> tuple[int, int]:
+def _fitting_kinds(s: State, bank: Bank) -> tuple[int, int]:
     """It is taken to stop for as long as any vehicle that stops fits."""
     if s.described:
         return s.first_kind, s.last_kind
     for k in range(STEERS * OF_A_KIND):
-        if bank[MISFIT, k] < 2 * _DOUBT:
+        if bank.misfit[k] < 2 * _DOUBT:
             return s.first_kind, STEERS - 1
     return STEERS, s.last_kind
 
 
-@kernel(like(STATE, np.zeros((2, 2))), _nrt=False)
-def choose(s: State, bank: np.ndarray) -> None:
+@kernel(_nrt=False)
+def choose(s: State, bank: Bank) -> None:
     first, last = _fitting_kinds(s, bank)
     stops, usual = can_stop(first), first if first != STEERS else NOSE
     row, least, floor = 0, math.inf, math.inf
     for kind in range(first, last + 1):
         for k in range(OF_A_KIND):
-            misfit = bank[MISFIT, kind * OF_A_KIND + k]
+            misfit = bank.misfit[kind * OF_A_KIND + k]
             floor = min(floor, misfit)
             misfit += _BELIEF * ((k != s.nominal_row) + (kind != usual))
             if misfit < least:
                 row, least = kind * OF_A_KIND + k, misfit
     s.row, s.kind = row, row // OF_A_KIND
-    s.likely.rate, s.likely.delay, s.likely.lag = bank[RATE, row], bank[DELAY, row], bank[LAG, row]
-    s.wind_x, s.wind_y = bank[WIND_X, row], bank[WIND_Y, row]
-    s.wind_doubt = 0.0 if stops else 2 * math.sqrt(max(bank[WIND_XX, row], bank[WIND_YY, row], 0.0))
+    s.likely.rate, s.likely.delay, s.likely.lag = bank.rate[row], bank.delay[row], bank.lag[row]
+    s.wind_x, s.wind_y = bank.wind_x[row], bank.wind_y[row]
+    s.wind_doubt = 0.0 if stops else 2 * math.sqrt(max(bank.wind_xx[row], bank.wind_yy[row], 0.0))
     typical = 2 * math.sqrt(max(s.scatter[1] - s.noise / (s.speed * s.window) ** 2, 0.0))
     s.gust = max(
-        bank[GUST, row],
-        min(typical, 1.5 * bank[GUST, row] + 0.04),
+        bank.gust[row],
+        min(typical, 1.5 * bank.gust[row] + 0.04),
         _LEAST_GUST[0] if stops else _LEAST_GUST[1],
     )
 
     rate, delay, lag, nimblest, shortest = math.inf, 0.0, 0.0, row, math.inf
-    for k in rows(s):
-        if bank[MISFIT, k] < floor + _DOUBT and first <= k // OF_A_KIND <= last:
-            rate, delay = min(rate, bank[RATE, k]), max(delay, bank[DELAY, k])
-            lag = max(lag, bank[LAG, k])
-            reach = _reach(stops, bank[RATE, k], bank[DELAY, k], bank[LAG, k])
+    for k in range(first * OF_A_KIND, (last + 1) * OF_A_KIND):
+        if bank.misfit[k] < floor + _DOUBT:
+            rate, delay = min(rate, bank.rate[k]), max(delay, bank.delay[k])
+            lag = max(lag, bank.lag[k])
+            reach = _reach(stops, bank.rate[k], bank.delay[k], bank.lag[k])
             if reach < shortest:
                 nimblest, shortest = k, reach
     told, likely = s.nominal, s.likely
@@ -91,5 +77,5 @@ def choose(s: State, bank: np.ndarray) -> None:
         rate, delay = min(rate, likely.rate), max(delay, likely.delay)
     s.allowed.rate, s.allowed.delay = RESERVE * rate, delay / RESERVE
     s.allowed.lag = max(lag, likely.lag)
-    s.nimblest.rate, s.nimblest.delay = bank[RATE, nimblest], bank[DELAY, nimblest]
-    s.nimblest.lag = bank[LAG, nimblest]
+    s.nimblest.rate, s.nimblest.delay = bank.rate[nimblest], bank.delay[nimblest]
+    s.nimblest.lag = bank.lag[nimblest]

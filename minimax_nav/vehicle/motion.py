@@ -19,11 +19,14 @@ from minimax_nav.vehicle.tube import least_room
 
 _QUICKEST = 0.7  # 1/s; in any units, a vehicle that is not described takes a moment to stop
 _FIRST_SCATTER = 0.1**2
-_WEATHER = bank.WIND_X, bank.WIND_Y, bank.WIND_XX, bank.GUST
+_WEATHER = "wind_x", "wind_y", "wind_xx", "gust"
 
 
 @kernel(like(STATE), _nrt=False)
-def _traits(s: State) -> tuple[bool, bool, float, float, float, float, float, float, float, float]:
+def _traits(
+    state: np.ndarray,
+) -> tuple[bool, bool, float, float, float, float, float, float, float, float]:
+    s: State = state[0]
     stops, allowed = can_stop(s.kind), s.allowed
     turn_time, lag = RESERVE / allowed.rate, RESERVE * allowed.delay + allowed.lag
     carried = allowed.delay + (stopping(1.0, allowed.rate, allowed.lag) if stops else turn_time)
@@ -42,13 +45,19 @@ def _traits(s: State) -> tuple[bool, bool, float, float, float, float, float, fl
     )
 
 
+@kernel(like(STATE, bank.BANKS), _nrt=False)
+def _choose(state: np.ndarray, banks: np.ndarray) -> None:
+    choose(state[0], banks[0])
+
+
 class Motion:
     """Positions come in the mission's frame."""
 
     def __init__(self, mission: Mission, learns: bool = True) -> None:
         self._speed, self._corner = mission.speed, (mission.area.x[0], mission.area.y[0])
         self.window = max(mission.sample_time, min(1.0, mission.zone_radius / 2 / mission.speed))
-        s = self.state = new_state()
+        self.state = new_state()
+        s = self._record = self.state[0]
         s["speed"], s["interval"], s["window"] = mission.speed, mission.sample_time, self.window
         s["learns"], s["scatter"] = learns, (_FIRST_SCATTER, 0.0)
         self._commands, self._sample_time = new_commands(), mission.sample_time
@@ -57,7 +66,7 @@ class Motion:
 
     def describe(self, vehicle: Vehicle | None) -> None:
         """Begin from this description, knowing nothing more."""
-        s, (rate, delay) = self.state, _nominal(vehicle, self._speed)
+        s, (rate, delay) = self._record, _nominal(vehicle, self._speed)
         self.description, self.bank = vehicle, bank.new_bank(rate, delay)
         kinds = (HOVERS, DRIFTS) if vehicle and vehicle.can_stop else (NOSE, COURSE)
         s["first_kind"], s["last_kind"] = kinds if vehicle else (HOVERS, COURSE)
@@ -68,7 +77,7 @@ class Motion:
 
     def restart(self) -> None:
         """A new flight, which owes nothing to the motion of the last."""
-        self.state["now"], self.state["side"] = (0.0, 0.0, 0.0, 0.0), 0.0
+        self._record["now"], self._record["side"] = (0.0, 0.0, 0.0, 0.0), 0.0
 
     def observe(
         self, seconds: float, command: tuple[float, float] | None, x: float, y: float
@@ -88,7 +97,7 @@ class Motion:
             self._derive()
 
     def _choose(self) -> None:
-        choose(self.state, self.bank)
+        _choose(self.state, self.bank)
         self._derive()
 
     def _derive(self) -> None:
@@ -105,7 +114,7 @@ class Motion:
         self.standoff = self.reach + 2 * self.gap_room  # nearer to a limit, the filter may act
 
     def _worse(self) -> str:
-        (rate, delay, _), told = self.state["allowed"].item(), self.state["nominal"].item()
+        (rate, delay, _), told = self._record["allowed"].item(), self._record["nominal"].item()
         if not (self.stops or self.description):
             return "the vehicle turns and does not brake, so it is flown as a fixed wing"
         scale, what = (
@@ -121,7 +130,7 @@ class Motion:
 
     def arrival(self, radius: float) -> tuple[float, float]:
         """Metres from a goal's centre at which it slows down, and the seconds lost by its rim."""
-        rate, delay, lag = self.state["allowed"].item()
+        rate, delay, lag = self._record["allowed"].item()
         delay, room = delay + lag + self._sample_time, (1 + DEPTH) * radius / self._speed
         fastest = 1 + min(math.hypot(*self.wind), 1)
         begins = fastest * (delay + fastest / (2 * rate))
@@ -131,36 +140,43 @@ class Motion:
         taken = delay * math.log(fastest / rim) + (fastest - rim) / rate
         return begins * self._speed - DEPTH * radius, taken - (begins - room) / fastest
 
-    def settled(self) -> State:
+    def settled(self) -> np.ndarray:
         """A copy of the state as it will be in steady flight, with the wind known."""
-        s = self.state.copy()
+        s = (state := self.state.copy())[0]
         s["wind_doubt"], s["variance"], s["samples"] = (
             0.0,
             (min(s["variance"][0], s["noise"]), 0, 0),
             1,
         )
-        return s
+        return state
 
     def saved(self) -> dict[str, np.ndarray]:
-        s = self.state
-        weather = *self.bank[_WEATHER, s["row"]], *s["scatter"], s["seen"], s["noise"]
-        response = np.append(self._premise, self.bank[bank.MISFIT])
+        s = self._record
+        weather = (
+            *(self.bank[name].item(s["row"]) for name in _WEATHER),
+            *s["scatter"],
+            s["seen"],
+            s["noise"],
+        )
+        response = np.append(self._premise, self.bank["misfit"])
         return {"weather": np.array(weather), "response": response}
 
     def restore(self, saved: dict[str, np.ndarray]) -> None:
         """What was learned of the response holds only for the description that it began from."""
-        s, blank = self.state, self.saved()
+        s, blank = self._record, self.saved()
         weather, response = (saved.get(name, np.empty(0)) for name in blank)
         if not weather.size and "motion" in saved:
             weather = _weather_of_first_bank(saved["motion"])
         if weather.shape == blank["weather"].shape:
             weather = np.append(weather[:2].clip(-3, 3), weather[2:].clip(0, 1e12))
-            self.bank[bank.VX :] = 0
-            self.bank[_WEATHER, :], self.bank[bank.WIND_YY] = weather[:4, None], weather[2]
+            for name, value in zip(
+                (*_WEATHER, "wind_yy", "wind_xy"), (*weather[:4], weather[2], 0), strict=True
+            ):
+                self.bank[name] = value
             s["scatter"], s["seen"], s["noise"] = weather[4:6], *weather[6:]
             s["variance"][0] = s["noise"]
         if response.shape == blank["response"].shape and tuple(response[:4]) == self._premise:
-            self.bank[bank.MISFIT] = response[4:].clip(0, bank.REFUTED)
+            self.bank["misfit"] = response[4:].clip(0, bank.REFUTED)
         s["windows"] = 0
         self._choose()
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from minimax_nav.jit import kernel, like
 from minimax_nav.vehicle import bank as vehicles
-from minimax_nav.vehicle.bank import LONGEST_EXTRA_DELAY, MOVED_X, MOVED_Y, SUBSTEP, VX, VY
+from minimax_nav.vehicle.bank import BANKS, LONGEST_EXTRA_DELAY, SUBSTEP, Bank
 from minimax_nav.vehicle.commands import fill, mean_command, record
 from minimax_nav.vehicle.dynamics import (
     can_stop,
@@ -20,10 +20,8 @@ from minimax_nav.vehicle.envelope import choose
 from minimax_nav.vehicle.state import STATE, State
 from minimax_nav.vehicle.tracker import locate, track
 
-_TABLE = np.zeros((2, 2))
 
-
-@kernel(like(STATE, 0.0, 0.0, 0.0), _nrt=False)
+@kernel(_nrt=False)
 def fly_ahead(s: State, seconds: float, east: float, north: float) -> None:
     """Move `ahead` on under a command, as the likely vehicle would."""
     at, likely, count = s.ahead, s.likely, min(math.ceil(seconds / SUBSTEP), 64)
@@ -47,22 +45,20 @@ def _air_velocity(s: State) -> tuple[float, float]:
 
 
 @kernel(inline="always")
-def _follow(
-    s: State, bank: np.ndarray, commands: np.ndarray, seconds: float, x: float, y: float
-) -> None:
+def _follow(s: State, bank: Bank, commands: np.ndarray, seconds: float, x: float, y: float) -> None:
     """Track the vehicle, helped by the likely one's response to the commands."""
     k, (east, north) = s.row, mean_command(commands, seconds, seconds)
-    vx, vy, moved_x, moved_y = bank[VX, k], bank[VY, k], bank[MOVED_X, k], bank[MOVED_Y, k]
+    vx, vy, moved_x, moved_y = bank.vx[k], bank.vy[k], bank.moved_x[k], bank.moved_y[k]
     vehicles.advance(s, bank, commands, seconds)
-    mean_x, mean_y = (bank[MOVED_X, k] - moved_x) / seconds, (bank[MOVED_Y, k] - moved_y) / seconds
-    change = mean_x - vx, mean_y - vy, bank[VX, k] - vx, bank[VY, k] - vy
+    mean_x, mean_y = (bank.moved_x[k] - moved_x) / seconds, (bank.moved_y[k] - moved_y) / seconds
+    change = mean_x - vx, mean_y - vy, bank.vx[k] - vx, bank.vy[k] - vy
     track(s, seconds, x, y, (mean_x, mean_y, east, north), change, False)
 
 
-@kernel(like(STATE, _TABLE, _TABLE, 0.0, True, *[0.0] * 4), _nrt=False)
+@kernel(like(STATE, BANKS, np.zeros((2, 2)), 0.0, True, *[0.0] * 4), _nrt=False)
 def observe(
-    s: State,
-    bank: np.ndarray,
+    state: np.ndarray,
+    banks: np.ndarray,
     commands: np.ndarray,
     seconds: float,
     obeyed: bool,
@@ -75,6 +71,7 @@ def observe(
 
     Returns whether a window has ended, so that what is known of the vehicle has changed.
     """
+    s, bank = state[0], banks[0]
     span = s.nominal.delay + LONGEST_EXTRA_DELAY
     obeyed &= seconds > 0
     if obeyed:

@@ -26,7 +26,7 @@ class Circle(NamedTuple):
 
 @kernel(like(STATE, *BOUNDS, np.zeros(3), 0.0, 0.0), _nrt=False)
 def filtered(
-    s: State,
+    state: np.ndarray,
     frame: np.ndarray,
     fences: np.ndarray,
     zones: np.ndarray,
@@ -35,6 +35,7 @@ def filtered(
     throttle: float,
 ) -> tuple[float, float, bool]:
     """The heading and throttle to fly, and whether it stepped in. `goal` is x, y and the radius."""
+    s: State = state[0]
     bounds, east, north = (frame, fences, zones), math.cos(heading), math.sin(heading)
     s.side, vx, vy, changed = 0.0, east, north, False
     if can_stop(s.kind):
@@ -50,16 +51,18 @@ def filtered(
 
 
 @kernel(like(STATE, BOUNDS), _nrt=False)
-def holding(s: State, bounds: Bounds) -> float:
+def holding(state: np.ndarray, bounds: Bounds) -> float:
     """The heading for a vehicle that cannot stop."""
+    s: State = state[0]
     east, north = circling(s, bounds)
     east, north, _ = filter_turning(s, bounds, east, north)
     return math.atan2(north, east)
 
 
 @kernel(like(STATE, BOUNDS, 0.0, 0.0), _nrt=False)
-def coast(s: State, bounds: Bounds, heading: float, seconds: float) -> float:
+def coast(state: np.ndarray, bounds: Bounds, heading: float, seconds: float) -> float:
     """Reckon `seconds` of flight on a heading, with no position. Returns the next `holding` one."""
+    s: State = state[0]
     fly_ahead(s, seconds, math.cos(heading), math.sin(heading))
     s.now.x, s.now.y = s.ahead.x, s.ahead.y
-    return holding(s, bounds)
+    return holding(state, bounds)

@@ -59,11 +59,12 @@ _STATE = np.dtype(
     align=True,
 )
 
-State = Any
+State = Any  # the record
 
 
-def new_state() -> State:
-    return np.zeros(1, _STATE)[0]
+def new_state() -> np.ndarray:
+    """Python passes the record as an array of one, which numba takes ten times as quickly."""
+    return np.zeros(1, _STATE)
 
 
 STATE = new_state()
