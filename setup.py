@@ -70,7 +70,7 @@ setup(
             "pytest",
             "pytest-xdist",
         ],
-        "bench": [*WITHOUT_ROS, "dijkstra3d", "quantecon", "stormpy"],
+        "bench": [*WITHOUT_ROS, "dijkstra3d", "hj-reachability", "quantecon", "stormpy"],
     },
     entry_points={"console_scripts": ["minimax-nav = minimax_nav.cli:main"]},
 )
