@@ -35,6 +35,7 @@ class Control:
         self._slowest = 0.0
         self._warn_at = self._ignored_at = -math.inf
         self._heading = Float64()
+        self._stepped = False  # whether the navigator has had a pose since the start
         self._headings = wiring.publisher(Float64, "heading", RELIABLE)
         self._answers = wiring.publisher(DiagnosticArray, "command", EVERY_ANSWER)
         self._stream = Stream(wiring, rate)
@@ -44,7 +45,7 @@ class Control:
 
     def start(self) -> None:
         self._navigator.start_flight()
-        self._feed = Feed(self._navigator, self._calls.append)
+        self._feed, self._stepped = Feed(self._navigator, self._calls.append), False
         self._warn_at = monotonic() + FIRST_WARNING
         self._stream.start()
 
@@ -58,6 +59,8 @@ class Control:
             return None
         command = self._feed.command(now)
         self._pass_on(now, command)
+        if self._feed.ages(now).pose > self._navigator.mission.max_pose_age:
+            self._steer(command)
         if now >= self._warn_at and command.hold in (Hold.WAITING, Hold.STALE_PENALTY):
             self._warn_at = now + LATER_WARNINGS
             self._warn_of_silence(self._feed, now)
@@ -112,11 +115,18 @@ class Control:
 
     def _answer(self, now: float, command: Command | None) -> None:
         if command is not None:
-            if command.status is Status.FLYING:
-                self._heading.data = command.heading
-                self._headings.publish(self._heading)
+            self._stepped = True
+            self._steer(command)
             self._pass_on(now, command)
             self._slowest = max(self._slowest, monotonic() - now)
+
+    def _steer(self, command: Command) -> None:
+        """A vehicle that cannot stop needs a heading for its circle too."""
+        navigator = self._navigator
+        circling = self._stepped and navigator.engaged and not navigator.can_stop
+        if command.status is Status.FLYING or circling:
+            self._heading.data = command.heading
+            self._headings.publish(self._heading)
 
     def _pass_on(self, now: float, command: Command) -> None:
         self._stream.offer(now, command)

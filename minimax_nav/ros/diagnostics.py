@@ -26,9 +26,15 @@ class Diagnostics:
         self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", RELIABLE)
         self._sent_at = -math.inf
         self._state: object = None
+        self._warning = ""
 
     def due(self, now: float, command: Command) -> bool:
-        return now - self._sent_at >= PERIOD or self._state != (command.status, command.hold)
+        changed = self._state != (command.status, command.hold)
+        return now - self._sent_at >= PERIOD or changed or self._is_new(command.warning)
+
+    def _is_new(self, warning: str) -> bool:
+        """Its figures may change at every pose, so only its first appearance is news."""
+        return bool(warning and not self._warning)
 
     def report(
         self,
@@ -39,19 +45,23 @@ class Diagnostics:
     ) -> None:
         """Publish, and log a change of state. Empty `problems` are left out."""
         summary = f"{command.status}: {command.reason}" if command.reason else str(command.status)
-        problem = "; ".join(filter(None, problems))
+        problem = "; ".join(filter(None, [*problems, command.warning]))
         level = _level(command, bool(problem))
         if self._state != (command.status, command.hold):
             if level == DiagnosticStatus.ERROR:
                 self._node.get_logger().warning(summary)
             else:
                 self._node.get_logger().info(summary)
+        if self._is_new(command.warning):
+            self._node.get_logger().warning(command.warning)
+        self._warning = command.warning
         self._sent_at, self._state = now, (command.status, command.hold)
         values = {
             "state": command.status,
             "reason": command.reason,
             "bound (s)": command.bound,
             "setback": command.setback,
+            "warning": command.warning,
             **details,
             "problem": problem,
         }

@@ -28,6 +28,7 @@ def to_texts(command: Command) -> dict[str, str]:
 
 
 def to_command(answer: Any) -> Command:
+    """Release 0.1.0 sent no `filtered` or `warning`."""
     text = {pair.key: pair.value for pair in answer.status[0].values}
     return Command(
         heading=float(text["heading"]),
@@ -37,4 +38,6 @@ def to_command(answer: Any) -> Command:
         bound=float(text["bound"]),
         hold=Hold(text["hold"]) if text["hold"] else None,
         setback=text["setback"],
+        filtered=text.get("filtered") == str(True),
+        warning=text.get("warning", ""),
     )

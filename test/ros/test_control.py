@@ -10,7 +10,7 @@ from diagnostic_msgs.msg import DiagnosticStatus
 from geometry_msgs.msg import PoseStamped, TwistStamped
 from nav_msgs.msg import OccupancyGrid, Odometry
 from rclpy.qos import qos_profile_sensor_data
-from std_msgs.msg import Float64
+from std_msgs.msg import Bool, Float64
 from support.ros_vehicle import Reports, Vehicle, header, mask, reading, velocity, write_mission
 
 from minimax_nav.ros.fields import to_seconds
@@ -98,3 +98,44 @@ def test_setpoints_stream_on_while_a_large_grid_takes_a_new_mask_and_goal(networ
     # The machine may stall any one setpoint, so this counts them. benchmarks/ros.py times gaps.
     stamps = [to_seconds(message.header.stamp) for message in velocities]
     assert len(stamps) >= 0.75 * 20 * (stamps[-1] - stamps[0])
+
+
+def test_a_plane_is_given_headings_while_it_circles_but_only_with_a_pose_and_engaged(
+    network, tmp_path
+):
+    mission = write_mission(tmp_path, vehicle={"turn_rate": 30}, pose_timeout=0.5)
+    network.start("navigator", mission=mission)
+    vehicle, engaged = Vehicle(network), network.publisher(Bool, "engaged")
+
+    def headings_in_a_while():
+        before, setpoints = len(vehicle.headings), len(vehicle.velocities)
+        network.until(lambda: len(vehicle.velocities) > setpoints + 10)
+        return {message.data for message in vehicle.headings[before:]}
+
+    headings_in_a_while()
+    assert not vehicle.headings
+    vehicle.step(125, 525)
+    network.until(lambda: "stale pose" in vehicle.reports["reason"])
+    network.until(lambda: len({message.data for message in vehicle.headings}) > 2)
+
+    vehicle.start_flight(goal=(525, 525))
+    _, arrived = vehicle.fly()
+    assert arrived.status == "arrived"
+    network.until(lambda: arrived.heading in [message.data for message in vehicle.headings])
+    assert headings_in_a_while() or headings_in_a_while()
+
+    network.until(
+        lambda: vehicle.reports["engaged"] == "False", doing=lambda: engaged.publish(Bool())
+    )
+    headings_in_a_while()
+    assert not headings_in_a_while()
+
+
+def test_a_multirotor_is_given_no_heading_while_it_holds(network, tmp_path):
+    network.start("navigator", mission=write_mission(tmp_path, pose_timeout=0.5))
+    vehicle = Vehicle(network)
+    vehicle.step(125, 525)
+    network.until(lambda: "stale pose" in vehicle.reports["reason"])
+    setpoints = len(vehicle.velocities)
+    network.until(lambda: len(vehicle.velocities) > setpoints + 10)
+    assert len(vehicle.headings) == 1

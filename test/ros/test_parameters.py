@@ -105,3 +105,10 @@ def test_the_sensor_and_the_exposure_weight_are_parameters(declare, tmp_path):
     path = write_mission(tmp_path, sensor={"delay": 1.5})
     mission = Mission.load(path, declare(**values).given(Mission))
     assert (mission.sensor, mission.exposure_weight) == (Sensor(0, "below", 1.5), 10)
+
+
+def test_the_vehicle_is_described_by_parameters(declare, tmp_path):
+    values = {"vehicle.stops": False, "vehicle.turn_rate": 15, "vehicle.delay": 0}
+    mission = Mission.load(write_mission(tmp_path), declare(**values).given(Mission))
+    assert mission.to_dict()["vehicle"] == {"stops": False, "turn_rate": 15, "delay": 0}
+    assert Mission.load(write_mission(tmp_path), declare().given(Mission)).vehicle is None
