@@ -26,6 +26,7 @@ LABELS = {
     "last_exposure": "exposure, last flight (s)",
     "time": "time, mean flight (s)",
     "longest_time": "time, longest flight (s)",
+    "clearance": "clearance, least (m)",
 }
 
 
@@ -155,7 +156,7 @@ def _result(campaign: "Campaign", scores: "np.ndarray", worst: int, folder: Path
 
 
 def _shown(value: float | None) -> str:
-    return "?" if value is None else f"{value:.0f}" if value >= 1000 else f"{value:.4g}"
+    return "?" if value is None else f"{value:.0f}" if abs(value) >= 1000 else f"{value:.4g}"
 
 
 def _lines(whole: dict[str, Any]) -> Iterator[str]:

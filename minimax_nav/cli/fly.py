@@ -31,7 +31,7 @@ OUTPUTS = {
     "picture": Output("report.picture", "write_picture", "the tracks and the cost-to-go"),
     "report": Output("report.page", "write_report", "an animated page"),
 }
-HEADER = "flight  arrived    time/s  exposure/s   bound/s"
+HEADER = "flight  arrived    time/s  exposure/s   bound/s  clearance/m"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -132,7 +132,8 @@ def _table(scenario: Scenario, seed: int) -> Callable[[Flight], None]:
         bound = f"{flight.bound:.1f}" if math.isfinite(flight.bound) else "-"
         row = (
             f"{number:6}  {'yes' if flight.arrived else 'no':>7}  {flight.time:8.1f}  "
-            f"{flight.exposure:10.2f}  {bound:>8}  {'; '.join(_notes(flight))}"
+            f"{flight.exposure:10.2f}  {bound:>8}  {flight.clearance:11.2f}  "
+            f"{'; '.join(_notes(flight))}"
         )
         print(row.rstrip(), flush=True)
 
@@ -143,10 +144,10 @@ def _notes(flight: Flight) -> list[str]:
     notes = {
         "out of time": not flight.arrived,
         f"holding: {flight.hold}": flight.hold,
-        "LEFT THE AREA": flight.left_area,
-        "ENTERED A KNOWN ZONE": flight.entered_known_zone,
+        "; ".join(flight.breaches).upper(): flight.breaches,
         "BROKE ITS BOUND": flight.broke_bound,
         f"setback: {flight.setback}": flight.setback,
+        f"warning: {flight.warning}": flight.warning,
     }
     return [note for note, applies in notes.items() if applies]
 

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from minimax_nav.mapping.memory import Memory
     from minimax_nav.recording.events import Recording
     from minimax_nav.recording.replay import Replay
+    from minimax_nav.sim.record import Flight
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -121,7 +122,7 @@ def _totals(result: "Replay") -> dict[str, int]:
 
 
 def _as_json(result: "Replay") -> str:
-    scores = ("arrived", "time", "exposure", "length", "bound", "setback")
+    scores = "arrived time exposure length bound setback left_area entered_known_zone clearance"
     summaries = (flight.summary() for flight in result.flights)
     content = {
         **_totals(result),
@@ -130,9 +131,16 @@ def _as_json(result: "Replay") -> str:
         "commands_different": len(result.comparison.differences),
         "earlier_release": result.comparison.earlier_release,
         "notes": result.notes,
-        "flights": [{name: summary[name] for name in scores} for summary in summaries],
+        "flights": [{name: summary[name] for name in scores.split()} for summary in summaries],
     }
     return json.dumps(content, indent=2)
+
+
+def _row(number: int, flight: "Flight") -> str:
+    return (
+        f"{number:6}  {'yes' if flight.arrived else 'no':>7}  {flight.time:8.1f}  "
+        f"{flight.exposure:10.2f}  {flight.clearance:11.2f}  {'; '.join(flight.breaches).upper()}"
+    ).rstrip()
 
 
 def _as_text(result: "Replay", written: list[str]) -> str:
@@ -140,12 +148,8 @@ def _as_text(result: "Replay", written: list[str]) -> str:
     sources = ", ".join(result.recording.sources.values())
     lines = [
         f"Read {totals['poses']:,} poses, from {sources}.",
-        "flight  arrived    time/s  exposure/s",
-        *(
-            f"{number:6}  {'yes' if flight.arrived else 'no':>7}  {flight.time:8.1f}  "
-            f"{flight.exposure:10.2f}"
-            for number, flight in enumerate(result.flights, 1)
-        ),
+        "flight  arrived    time/s  exposure/s  clearance/m",
+        *(_row(number, flight) for number, flight in enumerate(result.flights, 1)),
         *result.notes,
         str(result.comparison),
         "It knows {spots:,} passes, {spots_with_penalty:,} with an alarm.".format(**totals),

@@ -20,11 +20,12 @@ class Replayed(NamedTuple):
     now: float
     stamp: float | None  # None for a change that no pose caused, such as going stale
     command: Command
+    can_stop: bool = True
 
 
 class Pair(NamedTuple):
     sent: Sent
-    replayed: Command
+    replayed: Replayed
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ class Comparison:
         return (
             f"{len(self.differences):,} of {self.compared:,} recorded commands differ in the "
             f"replay. The first is {sent.now:.2f} s into the recording: {recorded} was recorded, "
-            f"and the replay gives {_command_text(replayed)}."
+            f"and the replay gives {_command_text(replayed.command)}."
         )
 
 
@@ -65,7 +66,10 @@ def compare(sent: Sequence[Sent], replayed: Sequence[Replayed]) -> Comparison:
     return Comparison(len(pairs), tuple(pair for pair in pairs if not _agree(*pair)))
 
 
-def _agree(sent: Sent, command: Command) -> bool:
+def _agree(sent: Sent, replayed: Replayed) -> bool:
+    command = replayed.command
+    if sent.speed is None and command.status is not Status.FLYING and not replayed.can_stop:
+        return True  # a circle's headings may come from the node's timer, which is not recorded
     if sent.heading is None or command.status is not Status.FLYING:
         return sent.heading is None and command.status is not Status.FLYING
     return (
@@ -83,7 +87,7 @@ def _pair_by_stamp(sent: Sequence[Sent], replayed: Sequence[Replayed]) -> Iterat
     for command in sent:
         if steps := answers.get(command.stamp):
             index = _nearest_agreeing(command, steps, arrivals[command.stamp], 0)
-            yield Pair(command, steps[index].command)
+            yield Pair(command, steps[index])
 
 
 def _pair_by_time(sent: Sequence[Sent], replayed: Sequence[Replayed]) -> Iterator[Pair]:
@@ -92,9 +96,9 @@ def _pair_by_time(sent: Sequence[Sent], replayed: Sequence[Replayed]) -> Iterato
         if command.now < arrivals[0] - SLACK:
             continue
         index = _nearest_agreeing(command, replayed, arrivals, earliest)
-        if _agree(command, replayed[index].command):
+        if _agree(command, replayed[index]):
             earliest = index
-        yield Pair(command, replayed[index].command)
+        yield Pair(command, replayed[index])
 
 
 def _nearest_agreeing(
@@ -104,7 +108,7 @@ def _nearest_agreeing(
     in_force = max(bisect_right(arrivals, sent.now) - 1, 0)
     first = max(bisect_left(arrivals, sent.now - SLACK) - 1, in_force - SLACK_COMMANDS, earliest)
     end = min(bisect_right(arrivals, sent.now + SLACK), in_force + SLACK_COMMANDS)
-    return next((n for n in range(first, end) if _agree(sent, steps[n].command)), in_force)
+    return next((n for n in range(first, end) if _agree(sent, steps[n])), in_force)
 
 
 def _heading_text(heading: float) -> str:

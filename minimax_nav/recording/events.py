@@ -60,7 +60,7 @@ class Sent(NamedTuple):
     """A command that the navigator sent, as far as its topic shows it."""
 
     now: float
-    heading: float | None  # None unless flying
+    heading: float | None  # None for a stop
     speed: float | None = None  # None on a topic that has only headings
     stamp: float | None = None  # of the pose that it answers, on a topic that says
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from minimax_nav.errors import InputError
-from minimax_nav.guidance.command import Status
+from minimax_nav.guidance.command import Command, Status
 from minimax_nav.guidance.feed import DISTRUSTED, Feed, Sensed, Stepped
 from minimax_nav.guidance.memory_file import decode
 from minimax_nav.guidance.monitor import out_of_range
@@ -67,11 +67,11 @@ def replay(
     comparison = compare([event for event in events if isinstance(event, Sent)], player.commands)
     comparison = replace(comparison, earlier_release=recording.earlier_release)
     goals = {step: goal for step, goal in player.goals.items() if step < len(player.steps)}
-    sensor, same = recording.mission.sensor, not comparison.differences
+    same = not comparison.differences
     return Replay(
         recording,
         player.navigator,
-        tuple(score(player.steps, player.sensed, sensor, goals, same)),
+        tuple(score(player.steps, player.sensed, recording.mission, goals, same)),
         tuple(goals.values()),
         comparison,
         player.steered,
@@ -147,7 +147,7 @@ class _Player:
             case Sent():
                 command = self._feed.command(event.now)
                 if not self.commands or command.hold is not self.commands[-1].command.hold:
-                    self.commands.append(Replayed(event.now, None, command))
+                    self._note(None, command)
             case _:
                 try:
                     self._change(event)
@@ -176,12 +176,15 @@ class _Player:
                 keep_out_from_occupancy(mission.exemplars, *event[1:], mission.margin)
             )
 
+    def _note(self, stamp: float | None, command: Command) -> None:
+        self.commands.append(Replayed(self._now, stamp, command, self.navigator.can_stop))
+
     def _hear(self, call: Stepped | Sensed) -> None:
         if isinstance(call, Sensed):
             self.sensed.append((len(self.steps), call))
             return
         self.steps.append(call)
-        self.commands.append(Replayed(self._now, call.time, call.command))
+        self._note(call.time, call.command)
         self.steered = self.steered or call.command.status is Status.FLYING
         if self._watch:
             self._watch(self.navigator)

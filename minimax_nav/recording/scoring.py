@@ -7,17 +7,17 @@ from itertools import pairwise
 import numpy as np
 
 from minimax_nav.guidance.command import Hold, Status
-from minimax_nav.guidance.feed import Sensed, Stepped
-from minimax_nav.mission.mission import Goal
-from minimax_nav.mission.sensor import Sensor
+from minimax_nav.guidance.feed import DISTRUSTED, Sensed, Stepped
+from minimax_nav.mission.mission import Goal, Mission
 from minimax_nav.sim.geometry import circle_crossings
 from minimax_nav.sim.record import Flight
+from minimax_nav.sim.scoring import score_limits
 
 
 def score(
     steps: Sequence[Stepped],
     sensed: Sequence[tuple[int, Sensed]],
-    sensor: Sensor,
+    mission: Mission,
     goals: Mapping[int, Goal],
     same: bool,
 ) -> Iterator[Flight]:
@@ -25,7 +25,7 @@ def score(
 
     `sensed` holds the readings that came beside the steps, each with the number of steps before it.
     """
-    readings = _by_step(steps, sensed)
+    readings, sensor = _by_step(steps, sensed), mission.sensor
     worst = np.array([max(own, key=sensor.level, default=math.nan) for own in readings])
     # The worst of a fast sensor's readings would count its noise as exposure.
     penalties = np.array([sum(map(sensor.penalty, own)) / (len(own) or 1) for own in readings])
@@ -43,6 +43,9 @@ def score(
             commands = tuple(command._replace(bound=math.inf) for command in commands)
         arrival = next((n for n, c in enumerate(commands) if c.status is Status.ARRIVED), None)
         ended = clock[-1] if arrival is None else _crossing(clock, track, arrival, goals[first])
+        last = len(commands) - 1 if arrival is None else arrival
+        # A glitch of the position is not where the vehicle went.
+        trusted = np.array([command.hold not in DISTRUSTED for command in commands])
         yield Flight(
             clock,
             track,
@@ -51,9 +54,10 @@ def score(
             commands,
             arrived=arrival is not None,
             time=float(ended - clock[0]),
-            exposure=float(penalties[first + 1 : end] @ np.diff(clock)),
-            length=float(np.hypot(*np.diff(track, axis=0).T).sum()),
+            exposure=float(penalties[first + 1 : first + last + 1] @ np.diff(clock)[:last]),
+            length=float(np.hypot(*np.diff(track, axis=0)[:last].T).sum()),
             sensor=sensor,
+            **score_limits(mission, track[trusted] if trusted.any() else track[:1])._asdict(),
         )
 
 

@@ -1,7 +1,6 @@
 """Writes a simulated run as the MCAP file that recording the navigator node would have given."""
 
 import json
-import math
 from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
@@ -65,7 +64,7 @@ def messages_of(run: Run) -> Iterator[tuple[str, float, Any]]:
         start = float(flight.times[0])
         for role in ("goal_pose", "goal"):
             yield role, start, pose(header(start), mission.goal.x, mission.goal.y)
-        yield from _samples(flight)
+        yield from _samples(flight, not mission.vehicle or mission.vehicle.can_stop)
 
 
 def new(kind: str, *fields: Any) -> Any:
@@ -97,14 +96,13 @@ def _answer(stamped: Any, command: Command) -> Any:
     )
 
 
-def _samples(flight: Flight) -> Iterator[tuple[str, float, Any]]:
+def _samples(flight: Flight, can_stop: bool) -> Iterator[tuple[str, float, Any]]:
     columns = flight.times.tolist(), flight.measured.tolist(), flight.penalties.tolist()
     for time, (x, y), penalty, command in zip(*columns, flight.commands, strict=False):
         stamped = header(time)
-        if not math.isnan(penalty):
-            yield "penalty", time, new(TYPES["penalty"], stamped, _vector(penalty))
+        yield "penalty", time, new(TYPES["penalty"], stamped, _vector(penalty))
         yield "pose", time, pose(stamped, x, y)
-        if command.status is Status.FLYING:
+        if command.status is Status.FLYING or not can_stop:
             yield "heading", time, new(TYPES["heading"], command.heading)
         yield "command", time, _answer(stamped, command)
         twist = new("geometry_msgs/msg/Twist", _vector(*command.velocity), _vector())

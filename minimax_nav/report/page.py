@@ -70,16 +70,16 @@ def _term(name: str, *values: str) -> str:
     return _each("dt", [name]) + _each("dd", values)
 
 
-def _seconds(value: float) -> str:
-    decimals = (0 < value < 1000) + (0 < value < 10)
+def _figure(value: float) -> str:
+    decimals = (0 < abs(value) < 1000) + (0 < abs(value) < 10)
     return f"{value:,.{decimals}f}" if math.isfinite(value) else "none"
 
 
 def _trend(values: list[float], noun: str) -> tuple[str, str]:
-    last = f"{_seconds(values[-1])}\N{NO-BREAK SPACE}s"
+    last = f"{_figure(values[-1])}\N{NO-BREAK SPACE}s"
     if len(values) == 1:
         return last, ""
-    return f"{_seconds(values[0])} → {last}", f"first {noun} → last"
+    return f"{_figure(values[0])} → {last}", f"first {noun} → last"
 
 
 def _tiles(flights: tuple[Flight, ...]) -> Iterator[tuple[str, str, str]]:
@@ -94,6 +94,8 @@ def _tiles(flights: tuple[Flight, ...]) -> Iterator[tuple[str, str, str]]:
     if judged := len(flights) - verdicts["open"]:
         excused = f"{verdicts['voided']:,} over, after a setback" if verdicts["voided"] else ""
         yield "Within the bound", f"{verdicts['kept']:,} of {judged:,}", excused
+    least = min(flight.clearance for flight in flights)
+    yield "Least clearance", f"{_figure(least)}\N{NO-BREAK SPACE}m", "to any hard limit"
     faults = {
         "Over the bound, unannounced": verdicts["broken"],
         "Left the area": sum(flight.left_area for flight in flights),
@@ -105,12 +107,20 @@ def _tiles(flights: tuple[Flight, ...]) -> Iterator[tuple[str, str, str]]:
 
 
 def _table(flights: tuple[Flight, ...]) -> str:
-    headings = ("Flight", "Arrived", "Exposure (s)", "Time (s)", "Bound (s)", "Setback")
+    headings = (
+        "Flight",
+        "Arrived",
+        "Exposure (s)",
+        "Time (s)",
+        "Bound (s)",
+        "Clearance (m)",
+        "Setback",
+    )
     rows = [
         (
             number,
             "yes" if flight.arrived else "no",
-            *map(_seconds, (flight.exposure, flight.time, flight.bound)),
+            *map(_figure, (flight.exposure, flight.time, flight.bound, flight.clearance)),
             flight.setback,
         )
         for number, flight in enumerate(flights[:MAX_ROWS], 1)

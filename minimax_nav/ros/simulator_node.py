@@ -83,15 +83,18 @@ class SimulatorNode(Node):
         self._answered, self._answered_at = time == simulator.time, monotonic()
         if self._answered or not self._settings.lockstep:
             self._commands.append(to_command(message))
-        if self._answered and simulator.done:
+        if self._answered and simulator.over:
             self._land()
         elif self._answered and self._settings.lockstep:
             self._on_sample()
 
     def _on_sample(self) -> None:
-        if self._flying and self._commands and not self._simulator.done:
+        if self._flying and self._commands and not self._simulator.over:
             fresh = monotonic() - self._answered_at < self._timeout or self._settings.lockstep
-            self._simulator.advance(*(self._commands[-1].velocity if fresh else (0.0, 0.0)))
+            if fresh:
+                self._simulator.follow(self._commands[-1])
+            else:
+                self._simulator.advance(0.0, 0.0)
             self._send_reading()
 
     def _land(self) -> None:
@@ -99,7 +102,8 @@ class SimulatorNode(Node):
         flight = self._simulator.flight(self._commands)
         ending = "arrived in" if flight.arrived else "ran out of time after"
         self._wiring.log.info(
-            f"flight {number}: {ending} {flight.time:.1f} s, exposure {flight.exposure:.2f} s"
+            f"flight {number}: {ending} {flight.time:.1f} s, exposure {flight.exposure:.2f} s, "
+            + "; ".join([f"least clearance {flight.clearance:.2f} m", *flight.breaches])
         )
         if self._on_flight:
             self._on_flight(flight)

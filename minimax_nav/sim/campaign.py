@@ -23,7 +23,7 @@ BATCHES_A_WORKER = 16  # so that the workers end together
 
 # The attributes of a `Flight` that a campaign keeps.
 SCORE = np.dtype(
-    [(name, "f8") for name in ("time", "exposure", "length", "bound")]
+    [(name, "f8") for name in ("time", "exposure", "length", "bound", "clearance")]
     + [(name, "?") for name in ("arrived", "left_area", "entered_known_zone", "broke_bound")]
     + [(name, "?") for name in ("setback", "detected")]
 )

@@ -18,8 +18,8 @@ class Pilot(Protocol):
 def fly_once(pilot: Pilot, simulator: Simulator) -> Flight:
     pilot.start_flight()
     commands = [pilot.step(*simulator.start_flight())]
-    while not simulator.done:
-        commands.append(pilot.step(*simulator.advance(*commands[-1].velocity)))
+    while not simulator.over:
+        commands.append(pilot.step(*simulator.follow(commands[-1])))
     return simulator.flight(commands)
 
 

@@ -15,7 +15,10 @@ from minimax_nav.sim.scenario import Scenario
 
 @dataclass(frozen=True, eq=False)
 class Flight:
-    """The arrays have a row for each sample. The scores are of the track between samples too."""
+    """The arrays have a row for each sample, those of the run-out after arrival included.
+
+    The scores are of the track between samples too. Only the hard limits count after arrival.
+    """
 
     times: np.ndarray  # s, on the run's clock
     track: np.ndarray  # (n, 2): true positions
@@ -29,6 +32,7 @@ class Flight:
     left_area: bool = False
     entered_known_zone: bool = False
     sensor: Sensor = Sensor()
+    clearance: float = math.inf  # m, the least to any hard limit; negative beyond one
 
     @property
     def detections(self) -> np.ndarray:
@@ -54,6 +58,22 @@ class Flight:
         return next((command.setback for command in self.commands if command.setback), "")
 
     @property
+    def warning(self) -> str:
+        """How the vehicle last did worse than the safety filter allowed for, if it did."""
+        return next((command.warning for command in self.commands[::-1] if command.warning), "")
+
+    @property
+    def filtered(self) -> int:
+        """How many commands the safety filter changed."""
+        return sum(command.filtered for command in self.commands)
+
+    @property
+    def breaches(self) -> list[str]:
+        """The hard limits that were broken, in words."""
+        words = {"left the area": self.left_area, "entered a known zone": self.entered_known_zone}
+        return [breach for breach, happened in words.items() if happened]
+
+    @property
     def broke_bound(self) -> bool:
         """Whether it took longer than promised, and no setback was announced by that time."""
         if self.time <= self.bound:
@@ -68,9 +88,12 @@ class Flight:
 
     def summary(self) -> dict[str, Any]:
         """The scores, ready for JSON."""
-        names = "arrived time exposure length bound setback hold left_area entered_known_zone"
+        names = (
+            "arrived time exposure length bound setback hold "
+            "left_area entered_known_zone clearance filtered warning"
+        )
         scores = {name: getattr(self, name) for name in names.split()}
-        return scores | {"bound": self.bound if math.isfinite(self.bound) else None}
+        return {name: None if score == math.inf else score for name, score in scores.items()}
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,20 +1,55 @@
-"""Hard limits, judged on the whole true track and not only at the samples."""
+"""Hard limits, judged on the whole track against their true outlines, margin aside."""
+
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from minimax_nav.mission.mission import Mission
+from minimax_nav.zones.grid import Grid
+from minimax_nav.zones.outline import Outline
+
+if TYPE_CHECKING:
+    from minimax_nav.mission.clearance import Bounds
+    from minimax_nav.zones.known import KnownZones
 
 
-def left_area(mission: Mission, path: np.ndarray) -> bool:
-    """Whether the path goes outside after it has been inside."""
-    (west, east), (south, north), (x, y) = mission.area.x, mission.area.y, path.T
-    inside = (west <= x) & (x <= east) & (south <= y) & (y <= north)
-    return bool((inside[:-1] > inside[1:]).any())
+class LimitScore(NamedTuple):
+    left_area: bool
+    entered_known_zone: bool  # or went outside an inclusion fence
+    clearance: float  # m, the least to any hard limit; negative beyond one
 
 
-def entered_known_zone(mission: Mission, path: np.ndarray) -> bool:
-    """Whether the path goes into a hard limit. Leaving one that it began in does not count."""
-    if mission.zones is None:
-        return False
-    touched = mission.zones.entered(np.vstack([path[:1], path]))  # the start, then each segment
-    return bool((touched[:-1] < touched[1:]).any())
+def score_limits(mission: Mission, track: np.ndarray) -> LimitScore:
+    """For an (n, 2) track. The area, the fences and the zones are each scored by themselves."""
+    from minimax_nav.mission.clearance import AREA, FENCES, ZONES, along_track  # loads numba
+
+    grid = mission.exemplars
+    # With each point twice, rows take turns: a point, and the line to the next.
+    points = np.repeat(np.subtract(track, (grid.x0, grid.y0), dtype=float), 2, axis=0)
+    found = along_track(_bounds(grid, mission.zones), np.ascontiguousarray(points))[1:].T
+    # The area includes its edge. A line through a zone thinner than a step has a clearance of 0.
+    left, to_edge = _after_way_in(found[AREA], found[AREA] >= 0)
+    escaped, to_fence = _after_way_in(found[FENCES], found[FENCES] > 0)
+    entered, to_zone = _after_way_in(found[ZONES], found[ZONES] > 0)
+    return LimitScore(left, escaped or entered, min(to_edge, to_fence, to_zone))
+
+
+@lru_cache(maxsize=1)
+def _bounds(grid: Grid, zones: "KnownZones | None") -> "Bounds":
+    from minimax_nav.mission.clearance import bounds_of
+
+    return bounds_of(grid, zones.outline() if zones else Outline())
+
+
+def _after_way_in(clearances: np.ndarray, clear: np.ndarray) -> tuple[bool, float]:
+    """Whether one kind of limit was broken, and the least clearance to it.
+
+    The way in from a start beyond the limit lasts until the track, having crossed it, first turns
+    back towards it. A track that never gets in has the clearance of its end.
+    """
+    first = 0
+    if not clear[0]:
+        nearing = clear[:-1] & (clearances[1:] < clearances[:-1])
+        first = int(np.append(nearing, True).argmax())
+    return bool(clear[first] and not clear[first:].all()), float(clearances[first:].min())

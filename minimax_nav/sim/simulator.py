@@ -7,19 +7,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from minimax_nav.guidance.command import Command
+from minimax_nav.guidance.command import Command, Hold, Status
 from minimax_nav.mission.mission import Mission
 from minimax_nav.sim.geometry import circle_crossings
 from minimax_nav.sim.record import Flight
-from minimax_nav.sim.scoring import entered_known_zone, left_area
+from minimax_nav.sim.scoring import score_limits
 from minimax_nav.sim.sensor import Receiver
 from minimax_nav.sim.truth import Move, truth_of
 from minimax_nav.sim.vehicle import Airframe
-from minimax_nav.sim.world import World
+from minimax_nav.sim.world import MAX_SAMPLES, World, usual_time_limit
 from minimax_nav.zones.grid import Point
 
 # A vehicle can stop only where it believes the goal to be.
 ARRIVAL_SLACK = 4  # standard deviations of the position noise
+RUN_OUT_CIRCLES = 2
 
 
 class Reading(NamedTuple):
@@ -34,8 +35,9 @@ class Reading(NamedTuple):
 class Simulator:
     """Flies one flight after another on one clock, which starts at one sample time.
 
-    Call `start_flight`, then `advance` until `done`, then `flight` for the record. The last
-    reading is the one that shows the arrival, so the navigator should be given it too.
+    Call `start_flight`, then `follow` each command until `over`, then `flight` for the record.
+    A flight is `done` once it has arrived or run out of time, and `over` after its run-out.
+    The navigator should be given the last reading too, which may be the one to show the arrival.
     """
 
     def __init__(self, mission: Mission, world: World, seed: int | None = None) -> None:
@@ -51,6 +53,7 @@ class Simulator:
         self._sample_ns = round(mission.sample_time * 1e9)
         self._gust_samples = max(round(world.gust_time / mission.sample_time), 1)
         self._time_limit = world.time_limit_in(mission)
+        self._longest_run_out = min(usual_time_limit(mission), MAX_SAMPLES * mission.sample_time)
 
     @property
     def time(self) -> float:
@@ -65,6 +68,18 @@ class Simulator:
     def heading(self) -> float:
         """The true direction of motion through the air."""
         return math.atan2(self._airframe.velocity[1], self._airframe.velocity[0])
+
+    @property
+    def over(self) -> bool:
+        """Whether it ran out of time, or has arrived and then come to rest or circled twice."""
+        if not self.arrived:
+            return self.done
+        airframe, (time, heading) = self._airframe, self._arrival
+        if self.time - time >= self._longest_run_out:  # its pilot is doing neither
+            return True
+        if airframe.vehicle.stops:
+            return airframe.at_rest
+        return abs(airframe.heading - heading) >= RUN_OUT_CIRCLES * math.tau
 
     def start_flight(self) -> Reading:
         world, mission, goal = self.world, self.mission, self.goal
@@ -83,36 +98,34 @@ class Simulator:
         faults = Random(f"sensor {self.seed} {self.flights}")
         self._receiver = Receiver(world.sensor, mission.sensor, faults, self.time, self.position)
         self._moves: list[Move] = []
+        self._path = [self.position]  # the track between samples too
+        self._arrival = self.time, heading  # the clock and the heading, as the run-out begins
         self.track, self.readings = [], []
         self.elapsed = self._length = 0.0
         self.arrived = self.done = self._near_goal(0.0)
-        return self._read()
+        return self._read(sensing=True)
+
+    def follow(self, command: Command) -> Reading:
+        """Fly for one sample under a navigator's command.
+
+        The sensor is silent in the run-out, so nothing is learned where exposure is not scored.
+        """
+        heading = None if command.hold is Hold.NOT_ENGAGED else command.heading
+        sensing = not (self.arrived and command.status is Status.ARRIVED)
+        self._move(*command.velocity, heading)
+        return self._read(sensing)
 
     def advance(self, vx: float, vy: float) -> Reading:
-        """Fly for one sample under a velocity command, east and north. Zero means stop."""
-        if not math.isfinite(vx + vy):
-            raise ValueError(f"the commanded velocity ({vx}, {vy}) is not finite")
-        world, time = self.world, self.time
-        if world.gust and (len(self.readings) - 1) % self._gust_samples == 0:
-            draw = self._random.random
-            self._gust = world.gust * (2 * draw() - 1), world.gust * (2 * draw() - 1)
-        if not (vx or vy) and self._near_goal(ARRIVAL_SLACK * world.position_noise):
-            self.arrived = True
-        for duration, east, north in self._airframe.fly((vx, vy), self._gust):
-            a = self.position
-            b = self.position = a[0] + east * duration, a[1] + north * duration
-            if not self.arrived:
-                self._score(time, duration, a, b)
-            time += duration
-            self._receiver.passes(time, b)
-        self.time_ns += self._sample_ns
-        self.done = self.arrived or self.elapsed >= self._time_limit - 1e-9
-        return self._read()
+        """Fly for one sample under a velocity command, east and north.
+
+        Zero means stop, at which a vehicle that cannot stop circles to the right.
+        """
+        self._move(vx, vy, None)
+        return self._read(sensing=True)
 
     def flight(self, commands: Sequence[Command]) -> Flight:
         """The record of the flight so far, with the command that answered each reading."""
         readings = np.array(self.readings)
-        path = np.array([self.track[0], *(end for *_, end in self._moves)])
         return Flight(
             times=readings[:, 0],
             track=np.array(self.track),
@@ -123,10 +136,33 @@ class Simulator:
             time=self.elapsed,
             exposure=self.exposure,
             length=self._length,
-            left_area=left_area(self.mission, path),
-            entered_known_zone=entered_known_zone(self.mission, path),
             sensor=self.mission.sensor,
+            **score_limits(self.mission, np.array(self._path))._asdict(),
         )
+
+    def _move(self, vx: float, vy: float, heading: float | None) -> None:
+        if not math.isfinite(vx + vy):
+            raise ValueError(f"the commanded velocity ({vx}, {vy}) is not finite")
+        world, time, airframe, under_way = self.world, self.time, self._airframe, not self.arrived
+        if world.gust and (len(self.readings) - 1) % self._gust_samples == 0:
+            draw = self._random.random
+            self._gust = world.gust * (2 * draw() - 1), world.gust * (2 * draw() - 1)
+        if not (vx or vy) and self._near_goal(ARRIVAL_SLACK * world.position_noise):
+            self.arrived = True
+        if not (vx or vy or airframe.vehicle.stops or heading is None):
+            vx, vy = airframe.cruise * math.cos(heading), airframe.cruise * math.sin(heading)
+        for duration, east, north in airframe.fly((vx, vy), self._gust):
+            a = self.position
+            b = self.position = a[0] + east * duration, a[1] + north * duration
+            if not self.arrived:
+                self._score(time, duration, a, b)
+            time += duration
+            self._path.append(b)
+            self._receiver.passes(time, b)
+        self.time_ns += self._sample_ns
+        self.done = self.arrived or self.elapsed >= self._time_limit - 1e-9
+        if under_way:
+            self._arrival = self.time, airframe.heading
 
     def _near_goal(self, slack: float) -> bool:
         return math.dist(self.position, (self.goal.x, self.goal.y)) <= self.goal.radius + slack
@@ -144,12 +180,12 @@ class Simulator:
         self._length += math.dist(a, b)
         self._moves.append((time, duration, a, b))
 
-    def _read(self) -> Reading:
+    def _read(self, sensing: bool) -> Reading:
         time, (x, y), receiver = self.time, self.position, self._receiver
         true = self.truth.reading(*receiver.source(time, self.position), self._random)
         if noise := self.world.position_noise:
             x, y = self._random.gauss(x, noise), self._random.gauss(y, noise)
-        reading = Reading(time, x, y, receiver.distorted(true))
+        reading = Reading(time, x, y, receiver.distorted(true) if sensing else math.nan)
         self.track.append(self.position)
         self.readings.append(reading)
         return reading

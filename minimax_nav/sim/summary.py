@@ -23,12 +23,13 @@ class Figures(NamedTuple):
 
 def cost_figures(values: np.ndarray) -> Figures:
     """For a measure that is never negative, and where more is worse."""
-    count, mean = len(values), float(values.mean())
-    interval: Interval = None, None
-    if count > 1:
-        half = float(special.stdtrit(count - 1, 1 - _TAIL) * values.std(ddof=1)) / math.sqrt(count)
-        interval = max(mean - half, 0.0), mean + half
-    return Figures(mean, interval, *_p99(np.sort(values)), float(values.max()))
+    return Figures(*_mean(values, 0.0), *_p99(np.sort(values)), float(values.max()))
+
+
+def clearance_figures(values: np.ndarray) -> Figures:
+    """For a measure of either sign, where less is worse."""
+    p99, (better, worse) = _p99(np.sort(values)[::-1])
+    return Figures(*_mean(values, -math.inf), p99, (worse, better), float(values.min()))
 
 
 def share_figures(values: np.ndarray) -> Figures:
@@ -36,8 +37,15 @@ def share_figures(values: np.ndarray) -> Figures:
     good, bad = float(values.sum()), float((1 - values).sum())
     low = float(special.betaincinv(good, bad + 1, _TAIL)) if good else 0.0
     high = float(special.betaincinv(good + 1, bad, 1 - _TAIL)) if bad else 1.0
-    p99, (better, worse) = _p99(np.sort(values)[::-1])
-    return Figures(float(values.mean()), (low, high), p99, (worse, better), float(values.min()))
+    return clearance_figures(values)._replace(mean_interval=(low, high))
+
+
+def _mean(values: np.ndarray, floor: float) -> tuple[float, Interval]:
+    count, mean = len(values), float(values.mean())
+    if count < 2:
+        return mean, (None, None)
+    half = float(special.stdtrit(count - 1, 1 - _TAIL) * values.std(ddof=1)) / math.sqrt(count)
+    return mean, (max(mean - half, floor), mean + half)
 
 
 def _p99(ordered: np.ndarray) -> tuple[float, Interval]:
@@ -59,6 +67,7 @@ def measures(scores: np.ndarray) -> dict[str, Figures]:
         "last_exposure": cost_figures(scores["exposure"][:, -1]),
         "time": cost_figures(scores["time"].mean(axis=1)),
         "longest_time": cost_figures(scores["time"].max(axis=1)),
+        "clearance": clearance_figures(scores["clearance"].min(axis=1)),
     }
 
 

@@ -11,6 +11,7 @@ from minimax_nav.zones.grid import Point
 
 LONGEST_SUBSTEP = 0.25  # s
 MAX_SUBSTEPS = 20
+AT_REST = 1e-3  # of the cruise speed; a lag never quite ends
 
 # docs/simulation.md has the method and the error of the two fits.
 PRESETS: dict[str, dict[str, Any]] = {
@@ -36,7 +37,7 @@ class Vehicle:
         None,
         choices=("heading", "course", "velocity"),
     )
-    stops: bool | None = setting("Whether it can stop; if not, it circles when told to", None)
+    stops: bool | None = setting("Whether it can stop; if not, it always flies at cruise", None)
     turn_rate: float | None = setting("Fastest turn", None, unit="degrees/s", low=1e-3, high=1e5)
     turn_lag: float | None = setting(
         "Time constant of the heading", None, unit="s", low=0, high=600
@@ -76,6 +77,17 @@ class Airframe:
             1, (1 - part) * sample_time
         )
 
+    @property
+    def at_rest(self) -> bool:
+        """Whether it is still, drift aside, with no command to move yet to act.
+
+        A vehicle with no limit, lag or delay has nothing to run out, so it always counts as that.
+        """
+        if not (self._turns or self._accelerates or self.vehicle.delay):
+            return True
+        pending = list(self._commands)[1:]
+        return all(math.hypot(*v) <= AT_REST * self.cruise for v in (self.velocity, *pending))
+
     def _split(self, command: int, duration: float) -> list[tuple[int, float]]:
         longest = LONGEST_SUBSTEP if self._turns or self._accelerates else math.inf
         count = min(max(math.ceil(duration / longest), 1), MAX_SUBSTEPS)
@@ -102,19 +114,21 @@ class Airframe:
         return (before[0] + self.velocity[0]) / 2, (before[1] + self.velocity[1]) / 2
 
     def _steer(self, command: Point, duration: float) -> Point:
-        vehicle, speed = self.vehicle, math.hypot(*command)
+        """`heading` is never wrapped, so it also counts the circles flown."""
+        vehicle, steered, turn = self.vehicle, any(command), 0.0
+        speed = math.hypot(*command) if vehicle.stops else self.cruise
         fastest = math.radians(vehicle.turn_rate or math.inf) * duration
-        if speed:
+        if steered:
             wanted = math.atan2(command[1], command[0])
             if vehicle.holds == "course":
                 crosswind = self.wind[1] * math.cos(wanted) - self.wind[0] * math.sin(wanted)
                 wanted -= math.asin(min(max(crosswind / speed, -1.0), 1.0))
             turn = math.remainder(wanted - self.heading, math.tau)
             turn *= _settled(duration, vehicle.turn_lag)
-            self.heading += min(max(turn, -fastest), fastest)
+            turn = min(max(turn, -fastest), fastest)
         elif not vehicle.stops:
-            speed = self.cruise
-            self.heading -= fastest
+            turn = -fastest
+        self.heading += turn
         return speed * math.cos(self.heading), speed * math.sin(self.heading)
 
     def _accelerate(self, wanted: Point, duration: float) -> Point:

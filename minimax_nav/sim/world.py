@@ -105,14 +105,17 @@ class World:
         return _far_end(mission.area.x, mission.goal.x), _far_end(mission.area.y, mission.goal.y)
 
     def time_limit_in(self, mission: Mission) -> float:
-        usual = PATIENCE * mission.exemplars.diagonal / mission.speed
-        limit = self.time_limit or max(usual, 20 * mission.sample_time)
+        limit = self.time_limit or usual_time_limit(mission)
         if limit > MAX_SAMPLES * mission.sample_time:
             raise WorldError(
                 f"a flight may last {limit:.3g} s, at a sample_time of {mission.sample_time:g} s; "
                 f"allowed: up to {MAX_SAMPLES:,} samples. Check the speed, or set a time_limit"
             )
         return limit
+
+
+def usual_time_limit(mission: Mission) -> float:
+    return max(PATIENCE * mission.exemplars.diagonal / mission.speed, 20 * mission.sample_time)
 
 
 def _far_end(edges: tuple[float, float], goal: float) -> float:

@@ -4,14 +4,13 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from minimax_nav.errors import InputError
 from minimax_nav.zones.cells import Canvas, entered, slack
-from minimax_nav.zones.grid import Grid, line_meets
+from minimax_nav.zones.grid import Grid
 from minimax_nav.zones.keepout import KeepOut
 from minimax_nav.zones.outline import Outline, edge_count, round_cells
 
@@ -80,13 +79,6 @@ class Mask:
         meeting = self.values[rows, columns][np.ix_(row_gaps == 0, column_gaps == 0)]
         within = 0 < row < self.values.shape[0] and 0 < column < self.values.shape[1]
         return within and bool((meeting >= LETHAL).all())
-
-    def entered(self, track: np.ndarray) -> np.ndarray:
-        """For each segment of an (n, 2) track, whether it touches a lethal pixel."""
-        points = (self._pixel(x, y) for x, y in track.tolist())
-        return np.array(
-            [line_meets(self.values.T, LETHAL, *ends) for ends in pairwise(points)], bool
-        )
 
     def footprint(self) -> Any:
         """The mask's rectangle, as a shapely polygon."""

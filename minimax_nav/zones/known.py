@@ -74,10 +74,6 @@ class KnownZones:
             return f"in a known zone's margin of {margin:g} m: {name}"
         return None
 
-    def entered(self, track: np.ndarray) -> np.ndarray:
-        """For each segment of an (n, 2) track, whether it touches a hard limit, margin aside."""
-        return reduce(or_, (layer.entered(track) for layer in self._layers))
-
     def outline(self) -> Outline:
         return Outline.joined(layer.outline() for layer in self._layers)
 

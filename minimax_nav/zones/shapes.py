@@ -204,14 +204,6 @@ class Shapes:
         apart = distances(self.zones, grid.bounds)
         return list(compress(self.zones, apart <= margin + grid.diagonal))
 
-    def entered(self, track: np.ndarray) -> np.ndarray:
-        """For each segment of an (n, 2) track, whether it touches what is forbidden."""
-        segments = shapely.linestrings(np.stack([track[:-1], track[1:]], axis=1))
-        _, shapes, radii = self._limits
-        segment, zone = self._tree.query(segments)
-        hit = shapely.distance(segments[segment], shapes[zone]) <= radii[zone]
-        return np.bincount(segment[hit], minlength=len(segments)) > 0
-
 
 def _edges(polygons: Any, inside_left: bool) -> np.ndarray:
     rings, owner = shapely.get_rings(np.asarray(polygons, object), return_index=True)

@@ -77,3 +77,13 @@ def test_a_worst_world_of_emitters_is_saved_and_flies_again_to_the_same_exposure
     saved = whole["learners"]["flight"]["worst_worlds"][0]
     (again,) = result("fly", saved["scenario"], "--flights", "1")["flights"]
     assert (whole["shapes"], again["exposure"]) == (["emitters"], saved["exposure"])
+
+
+def test_the_least_clearance_is_that_of_the_worst_flight_flown_again(result, capsys):
+    words = ["campaign", "paper2", "--worlds", "3", "--flights", "2", "--jobs", "1"]
+    found = result(*words)["learners"]["flight"]
+    again = [result("fly", saved["scenario"], "--flights", "2") for saved in found["worst_worlds"]]
+    least = min(flight["clearance"] for run in again for flight in run["flights"])
+    assert found["clearance"]["worst"] == least
+    assert main(words) == 0
+    assert "clearance, least (m)" in capsys.readouterr().out

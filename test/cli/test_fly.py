@@ -114,3 +114,25 @@ def test_emitters_too_weak_to_make_a_zone_are_noted(tmp_path, capsys):
     mission, _ = strip({"sensor": {"threshold": -70}}, **world).save(tmp_path)
     assert main(["fly", str(mission), "--flights", "1"]) == 0
     assert "y [-50, 50] reads above -70" in capsys.readouterr().err
+
+
+def test_a_vehicle_worse_than_described_is_warned_of_and_scored_until_it_rests(
+    tmp_path, capsys, flights
+):
+    mission = {"sample_time": 0.2, "vehicle": {"acceleration": 20, "delay": 0}}
+    path, _ = strip(mission, vehicle={"acceleration": 1, "delay": 3}).save(tmp_path)
+    (flight,) = flights(path, "--flights", 1)
+    assert flight["arrived"] and flight["warning"]
+    assert flight["left_area"] == (flight["clearance"] < 0)
+    assert main(["fly", str(path), "--flights", "1"]) == 0
+    row = capsys.readouterr().out.splitlines()[-1]
+    assert row.split()[5] == f"{flight['clearance']:.2f}"
+    assert f"warning: {flight['warning']}" in row
+
+
+def test_a_multirotor_is_slowed_by_the_filter_and_rests_short_of_a_zone(tmp_path, flights):
+    mission = {"sample_time": 0.2, "known_zones": [{"polygon": square(107, -50, 110, 50)}]}
+    path, _ = strip(mission, vehicle={"preset": "multirotor"}).save(tmp_path)
+    (flight,) = flights(path, "--flights", 1)
+    assert flight["arrived"] and flight["filtered"] > 0
+    assert not flight["entered_known_zone"] and 0 < flight["clearance"] <= 10

@@ -131,3 +131,29 @@ def test_a_recording_of_the_first_release_replays_and_says_whose_commands_it_has
     result = json.loads(command(f"replay {name} --json {options}"))
     assert (result["earlier_release"], result["commands_compared"]) == (True, 34)
     assert [(each["arrived"], each["exposure"]) for each in result["flights"]] == [(True, 0)]
+
+
+def test_a_log_that_breaks_limits_before_and_after_arrival_has_both_reported(tmp_path, command):
+    site = {"area": {"x": [0, 1200], "y": [0, 800]}, "goal": {"x": 1100, "y": 400, "radius": 20}}
+    zones = [{"x": 300, "y": 400, "radius": 40}]
+    Path("site.yaml").write_text(json.dumps(site | {"speed": 10, "known_zones": zones}))
+    write_csv(tmp_path / "log.csv", [(t, 100 + 10 * t, 400, int(t > 105)) for t in range(116)])
+    assert "-50.00  LEFT THE AREA; ENTERED A KNOWN ZONE" in command(
+        "replay log.csv --mission site.yaml"
+    )
+    (flight,) = json.loads(command("replay log.csv --mission site.yaml --json"))["flights"]
+    assert (flight["left_area"], flight["entered_known_zone"]) == (True, True)
+    assert [flight[name] for name in ("clearance", "time", "length", "exposure")] == [
+        -50,
+        98,
+        980,
+        0,
+    ]
+
+
+def test_a_glitch_of_the_position_breaks_no_limit(tmp_path, command):
+    rows = pilot_rows()
+    rows[5] = (5, 44, 290, 0)
+    write_csv(tmp_path / "log.csv", rows)
+    (flight,) = json.loads(command(f"replay log.csv --mission {MISSION} --json"))["flights"]
+    assert (flight["left_area"], flight["clearance"]) == (False, 4)

@@ -8,7 +8,7 @@ from support.cessna import SPEED, Cessna
 from support.flying import START, Site
 
 from minimax_nav import Status
-from minimax_nav.sim.scoring import entered_known_zone, left_area
+from minimax_nav.sim.scoring import score_limits
 
 SITE = Site("cessna", (0, 12_000), (0, 12_000), SPEED, 1.0, (20, 20))
 PARTS_OF_A_SAMPLE = 4
@@ -50,7 +50,6 @@ def test_a_cessna_arrives_in_wind_and_turbulence_and_is_clean_by_its_fifth_fligh
             tmp_path, site.at(*START), turns * math.pi / 2, site.vector(8, degrees), seed
         )
         track, exposure = fly(navigator, cessna, radars)
-        assert not left_area(navigator.mission, track)
-        assert not entered_known_zone(navigator.mission, track)
+        assert score_limits(navigator.mission, track)[:2] == (False, False)
         exposures.append(exposure)
     assert exposures[0] > 0 and exposures[4:] == [0, 0], exposures

@@ -53,3 +53,10 @@ def test_the_first_difference_is_described():
     assert "2 of 2" in text
     assert "1.50 s into the recording: heading 90.000° was recorded" in text
     assert "a stop (waiting: no pose yet)" in text
+
+
+def test_a_heading_during_a_hold_differs_only_for_a_vehicle_that_can_stop():
+    held = Replayed(0, 1, WAITING)
+    assert differing([Sent(0, 0.3)], [held])
+    assert not differing([Sent(0, 0.3)], [held._replace(can_stop=False)])
+    assert differing([Sent(0, 0.3, 5)], [held._replace(can_stop=False)])

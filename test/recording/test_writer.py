@@ -3,7 +3,7 @@ from collections import Counter
 import numpy as np
 import pytest
 from rosbags.highlevel import AnyReader
-from support.recordings import flown, samples, usual_run
+from support.recordings import PLANE, flown, messages, samples, usual_run, write_bag
 
 from minimax_nav.guidance.memory_file import encode
 from minimax_nav.recording.bag_log import read_bag
@@ -44,8 +44,9 @@ def test_the_file_describes_its_own_messages_and_has_the_nodes_topics(tmp_path):
         {"known_zones": [{"x": 60, "y": 50, "radius": 15}], "grid": [50, 40]},
         {"world": {"time_limit": 9}},
         {"learner": "paper"},
+        PLANE,
     ],
-    ids=["usual", "fast samples", "known zone", "never arrives", "paper"],
+    ids=["usual", "fast samples", "known zone", "never arrives", "paper", "plane"],
 )
 def test_a_recorded_run_replays_to_the_same_commands_and_memory(tmp_path, changes):
     run, navigator = flown(**changes)
@@ -65,3 +66,17 @@ def test_a_run_that_began_from_a_memory_replays_with_that_memory_and_its_age(tmp
     for run in (fresh, stale):
         comparison = replayed(tmp_path, run).comparison
         assert (comparison.compared, comparison.differences) == (samples(run), ())
+
+
+def test_a_planes_circles_are_on_the_heading_topic_and_replay_from_that_alone(tmp_path):
+    run, _ = flown(**PLANE)
+    assert len(messages(run, "heading")) == samples(run)
+    write_bag(tmp_path / "bag", messages(run, "mission goal pose penalty heading"))
+    comparison = replay(read_bag(tmp_path / "bag")).comparison
+    assert (comparison.compared, comparison.differences) == (samples(run), ())
+
+
+def test_a_replay_scores_the_run_out_as_the_simulator_does(tmp_path):
+    run, _ = flown(1, **PLANE | {"world": PLANE["world"] | {"position_noise": 0}})
+    (ours,), (true,) = replayed(tmp_path, run).flights, run.flights
+    assert (ours.clearance, ours.length) == pytest.approx((true.clearance, true.length), abs=4)

@@ -187,3 +187,12 @@ def test_the_true_zone_of_an_emitter_is_in_its_place(show):
     expect(page.get_by_text("true zone")).to_be_visible()
     expect(page.get_by_text("true radar")).to_be_hidden()
     assert places(page, "#world", "radar").mean(0) == pytest.approx([0.29, 0.74], abs=0.05)
+
+
+def test_the_least_clearance_is_a_headline_and_each_flights_is_in_the_table(tmp_path):
+    run = usual_run()
+    flights = [replace(f, clearance=c) for f, c in zip(run.flights, (12.5, -3.25, 7), strict=True)]
+    write_report(tmp_path / "report.html", replace(run, flights=tuple(flights)))
+    page = (tmp_path / "report.html").read_text()
+    assert "<dt>Least clearance</dt><dd>-3.25\N{NO-BREAK SPACE}m</dd>" in page
+    assert "<td>12.5</td>" in page

@@ -9,6 +9,7 @@ import pytest
 from support.fields import write_ramp
 from support.memories import zones_of
 from support.pilots import strip
+from support.recordings import PLANE, flown
 from support.ros import DEADLINE, ROOT
 
 from minimax_nav import InputError, Navigator
@@ -24,9 +25,9 @@ def test_the_nodes_in_lockstep_fly_the_same_track_as_one_process(name, seed, tmp
     scenario, seen = Scenario.load(name), []
     navigator = Navigator(scenario.mission)
     expected = fly(navigator, scenario, flights=3, seed=seed)
-    flown = launcher.fly(scenario, 3, seed, memory=tmp_path / "été.mem", on_flight=seen.append)
-    assert tuple(seen) == flown.flights
-    for ours, theirs in zip(flown.flights, expected.flights, strict=True):
+    run = launcher.fly(scenario, 3, seed, memory=tmp_path / "été.mem", on_flight=seen.append)
+    assert tuple(seen) == run.flights
+    for ours, theirs in zip(run.flights, expected.flights, strict=True):
         assert np.array_equal(ours.track, theirs.track)
         assert ours.commands == theirs.commands
         assert ours.arrived
@@ -43,6 +44,15 @@ def test_the_nodes_fly_over_a_field_with_a_faulty_sensor_as_one_process_does(tmp
         assert np.array_equal(ours.penalties, theirs.penalties)
         assert (ours.commands, ours.exposure) == (theirs.commands, theirs.exposure)
         assert ours.detected
+
+
+def test_a_plane_circles_after_arrival_through_the_nodes_as_in_one_process():
+    expected, _ = flown(2, **PLANE)
+    through_ros = launcher.fly(expected.scenario, 2, expected.seed)
+    for ours, theirs in zip(through_ros.flights, expected.flights, strict=True):
+        assert np.array_equal(ours.track, theirs.track)
+        assert (ours.commands, ours.summary()) == (theirs.commands, theirs.summary())
+        assert ours.times[-1] - ours.times[0] > ours.time + 2 * 360 / 40
 
 
 def test_a_memory_that_cannot_be_saved_is_an_error(tmp_path):

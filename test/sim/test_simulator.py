@@ -27,9 +27,9 @@ def test_time_and_length_end_where_the_track_reaches_the_goal():
     assert len(flight.commands) == len(flight.times) == len(flight.track) == 11
 
 
-def test_a_step_over_the_goal_and_out_of_the_area_is_an_arrival():
+def test_a_step_over_the_goal_and_out_of_the_area_is_an_arrival_and_a_breach():
     (flight,) = beelines(strip({"speed": 70}))
-    assert (flight.arrived, flight.left_area) == (True, False)
+    assert (flight.arrived, flight.left_area, flight.clearance) == (True, True, -30)
     assert flight.time == pytest.approx(95 / 70)
 
 

@@ -3,7 +3,13 @@ import pytest
 from scipy import stats
 
 from minimax_nav.sim.campaign import SCORE
-from minimax_nav.sim.summary import cost_figures, fault_counts, share_figures, worst_worlds
+from minimax_nav.sim.summary import (
+    cost_figures,
+    fault_counts,
+    measures,
+    share_figures,
+    worst_worlds,
+)
 
 
 def test_figures_of_a_known_sample():
@@ -36,6 +42,13 @@ def test_arriving_in_every_world_does_not_claim_certainty():
 def test_the_worst_arrival_is_the_lowest():
     figures = share_figures(np.r_[np.ones(98), 0.2, 0.5])
     assert (figures.p99, figures.worst, figures.p99_interval) == (0.5, 0.2, (None, 1))
+
+
+def test_a_worlds_clearance_is_its_least_and_the_worst_may_be_negative():
+    scores = np.zeros((3, 2), SCORE)
+    scores["clearance"] = [[5, 9], [7, -8], [0, 3]]
+    figures = measures(scores)["clearance"]
+    assert (figures.mean, figures.worst) == (-1, -8) and figures.mean_interval[0] < -1
 
 
 def test_a_fault_ranks_a_world_above_any_exposure():

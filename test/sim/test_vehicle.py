@@ -60,6 +60,11 @@ def test_a_fixed_wing_told_to_stop_circles():
     assert np.ptp(flown, axis=0) == pytest.approx([20 / math.radians(16.4)] * 2, rel=0.02)
 
 
+@pytest.mark.parametrize("speed", [0.1, 30])
+def test_a_fixed_wing_flies_at_cruise_whatever_speed_is_commanded(speed):
+    assert track(Vehicle("fixed_wing"), [(speed, 0)] * 50)[-1] == pytest.approx([50, 0])
+
+
 def test_a_given_setting_overrides_its_preset_even_with_zero():
     vehicle = Vehicle("multirotor", delay=0).resolved()
     assert (vehicle.delay, vehicle.holds) == (0, "velocity")

@@ -24,6 +24,13 @@ WORLD = {
     "gust": 0.5,
     "position_noise": 0.2,
 }
+# Changes for `flown`: a fixed wing, with room to circle its goal.
+PLANE = {
+    "area": {"x": [-60, 260], "y": [-60, 260]},
+    "sample_time": 0.5,
+    "vehicle": {"turn_rate": 40},
+    "world": {"vehicle": {"stops": False, "turn_rate": 40}},
+}
 
 
 def mission(**changes):

@@ -9,6 +9,7 @@ from shapely import affinity
 from support.zones import cells, overlapped
 
 from minimax_nav import InputError
+from minimax_nav.mission.clearance import ZONES, along_track, bounds_of
 from minimax_nav.zones import grid_mask
 from minimax_nav.zones.grid import Grid
 from minimax_nav.zones.grid_mask import keep_out_from_occupancy
@@ -104,4 +105,5 @@ def test_the_segments_that_touch_a_lethal_pixel_are_those_that_shapely_finds(see
     segments = shapely.linestrings(np.stack([track[:-1], track[1:]], axis=1))
     expected = shapely.intersects(pixels(values == 100, *place), segments)
     assert 0 < expected.sum() < len(expected)
-    assert np.array_equal(grid_mask.Mask(values, *place).entered(track), expected)
+    bounds = bounds_of(Grid(0, 0, 1, 1, 2, 2), grid_mask.Mask(values, *place).outline())
+    assert np.array_equal(along_track(bounds, track)[1:, ZONES] <= 0, expected)

@@ -15,6 +15,7 @@ from support.zones import (
 )
 
 from minimax_nav import MissionError
+from minimax_nav.mission.clearance import FENCES, along_track, bounds_of
 from minimax_nav.zones import json_file
 
 ED269_ZONE = {"identifier": "A", "geometry": [{"horizontalProjection": {"type": "Circle"}}]}
@@ -87,9 +88,10 @@ def test_a_track_is_scored_along_its_segments_against_the_true_outlines(tmp_path
     thin, disc = {"polygon": square(100, 0, 100.01, 900)}, {"x": 300, "y": 520, "radius": 21}
     pixel = write_map(tmp_path, [[0]], origin=[500, 499.5, 0])
     fence = {"polygon": square(0, 0, 1100, 1100), "inclusion": True}
-    zones = load(tmp_path, thin, disc, pixel, fence, margin=30).zones
+    mission = load(tmp_path, thin, disc, pixel, fence, margin=30)
     xs = [10, 99, 200, 290, 290, 400, 499, 600, 1200]
-    entered = zones.entered(np.array([(x, 500) for x in xs]))
+    bounds = bounds_of(mission.exemplars, mission.zones.outline())
+    entered = along_track(bounds, np.array([(x, 500.0) for x in xs]))[1:, FENCES:].min(axis=1) <= 0
     assert entered.tolist() == [False, True, False, False, True, False, True, True]
 
 
