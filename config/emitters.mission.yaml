@@ -4,4 +4,4 @@ goal: {x: 1800, y: 1300, radius: 60}
 speed: 15
 sample_time: 0.5
 sensor: {threshold: -70, delay: 1}
-vehicle: {stops: true, acceleration: 30, turn_rate: 30, delay: 0.2}
+vehicle: {acceleration: 2.5, delay: 0.2}   # the least to count on, given its slow turn

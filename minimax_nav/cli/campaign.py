@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from minimax_nav.cli.scenario_options import LEARNERS, add_scenario_options, chosen_scenario, number
+from minimax_nav.cli.take_off import check_goal
 from minimax_nav.errors import InputError
 
 if TYPE_CHECKING:
@@ -84,6 +85,7 @@ def run(args: argparse.Namespace) -> int:
         learner: Campaign(base.with_learner(learner), *settings)
         for learner in args.learner or [base.mission.learner]
     }
+    check_goal(base)
     folder = _empty_folder(args.save) if args.worst else Path()
     results = {}
     with _backend(args.cluster):

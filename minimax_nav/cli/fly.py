@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from minimax_nav.cli.outputs import SUFFIXES, check_output
 from minimax_nav.cli.scenario_options import LEARNERS, add_scenario_options, chosen_scenario
+from minimax_nav.cli.take_off import check_goal
 from minimax_nav.errors import InputError
 from minimax_nav.sim.flights import each_flight
 from minimax_nav.sim.record import Flight, Run
@@ -54,6 +55,7 @@ def run(args: argparse.Namespace) -> int:
     if args.learner:
         scenario = scenario.with_learner(args.learner)
     writers = {path: _writer_for(name, path) for name in OUTPUTS if (path := getattr(args, name))}
+    check_goal(scenario, args.memory)
     _note_empty_world(scenario)
     show = _table(scenario, seed) if not args.json else lambda flight: None
     if args.ros:

@@ -156,7 +156,7 @@ class _Player:
 
     def finish(self) -> None:
         """Step the poses that are still waiting for a reading."""
-        self._feed.command(math.inf)
+        self._feed.command(self._now + self.navigator.mission.max_pose_age)
 
     def _change(self, event: NewFlight | Mask | Shared) -> None:
         navigator = self.navigator

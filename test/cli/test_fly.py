@@ -136,3 +136,40 @@ def test_a_multirotor_is_slowed_by_the_filter_and_rests_short_of_a_zone(tmp_path
     (flight,) = flights(path, "--flights", 1)
     assert flight["arrived"] and flight["filtered"] > 0
     assert not flight["entered_known_zone"] and 0 < flight["clearance"] <= 10
+
+
+def walled(gap, vehicle):
+    """A wall across a site of 600 m, with a gap on the straight line to the goal."""
+    walls = [square(250, gap / 2, 350, 300), square(250, -300, 350, -gap / 2)]
+    mission = {
+        "area": {"x": [-100, 700], "y": [-300, 300]},
+        "goal": {"x": 550, "y": 0, "radius": 20},
+        "grid": [400, 300],
+        "known_zones": [{"polygon": wall} for wall in walls],
+        "vehicle": vehicle,
+    }
+    return str(strip(mission, time_limit=5).save(".")[0])
+
+
+@pytest.mark.parametrize("command", ["fly", "fly --ros", "campaign"])
+def test_a_gap_too_narrow_for_the_vehicle_is_refused_before_take_off(capsys, command):
+    assert main([*command.split(), walled(8, {"turn_rate": 20, "delay": 1})]) == 2
+    out, err = capsys.readouterr()
+    assert not out and "for a vehicle that needs gaps over" in err
+
+
+def test_a_goal_walled_in_for_every_vehicle_is_warned_of_and_flown(capsys):
+    assert main(["fly", walled(0, None), "--flights", "1"]) == 0
+    out, err = capsys.readouterr()
+    assert "holding: no route" in out and "warning: goal (550, 0) is walled in" in err
+
+
+def test_a_goal_with_no_room_for_a_plane_is_refused_before_take_off(capsys):
+    path, _ = strip({"vehicle": {"turn_rate": 5}}).save(".")
+    assert main(["fly", str(path)]) == 2
+    assert "no room to come to it and turn away" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("name", ["paper", "paper2", "field", "emitters"])
+def test_a_shipped_scenario_flies_with_no_warning(flights, name):
+    assert {flight["warning"] for flight in flights(name, "--flights", 3)} == {""}

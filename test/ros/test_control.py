@@ -139,3 +139,13 @@ def test_a_multirotor_is_given_no_heading_while_it_holds(network, tmp_path):
     setpoints = len(vehicle.velocities)
     network.until(lambda: len(vehicle.velocities) > setpoints + 10)
     assert len(vehicle.headings) == 1
+
+
+def test_a_goal_with_no_room_for_a_plane_is_refused_with_the_reason(network, tmp_path):
+    network.start("navigator", mission=write_mission(tmp_path, vehicle={"turn_rate": 15}))
+    vehicle = Vehicle(network)
+    network.until(
+        lambda: "no room to come to it" in vehicle.reports["problem"],
+        doing=lambda: vehicle.goal_poses.publish(to_pose(header(), 999, 999)),
+    )
+    assert vehicle.reports["goal"] == "925, 525"
