@@ -153,7 +153,7 @@ def walled(gap, vehicle):
 
 @pytest.mark.parametrize("command", ["fly", "fly --ros", "campaign"])
 def test_a_gap_too_narrow_for_the_vehicle_is_refused_before_take_off(capsys, command):
-    assert main([*command.split(), walled(8, {"turn_rate": 20, "delay": 1})]) == 2
+    assert main([*command.split(), walled(4, {"turn_rate": 20, "delay": 1})]) == 2
     out, err = capsys.readouterr()
     assert not out and "for a vehicle that needs gaps over" in err
 
