@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from minimax_nav.cli.scenario_options import LEARNERS, add_scenario_options, chosen_scenario, number
+from minimax_nav.cli.take_off import check_goal
 from minimax_nav.errors import InputError
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ LABELS = {
     "last_exposure": "exposure, last flight (s)",
     "time": "time, mean flight (s)",
     "longest_time": "time, longest flight (s)",
+    "clearance": "clearance, least (m)",
 }
 
 
@@ -83,6 +85,7 @@ def run(args: argparse.Namespace) -> int:
         learner: Campaign(base.with_learner(learner), *settings)
         for learner in args.learner or [base.mission.learner]
     }
+    check_goal(base)
     folder = _empty_folder(args.save) if args.worst else Path()
     results = {}
     with _backend(args.cluster):
@@ -155,7 +158,7 @@ def _result(campaign: "Campaign", scores: "np.ndarray", worst: int, folder: Path
 
 
 def _shown(value: float | None) -> str:
-    return "?" if value is None else f"{value:.0f}" if value >= 1000 else f"{value:.4g}"
+    return "?" if value is None else f"{value:.0f}" if abs(value) >= 1000 else f"{value:.4g}"
 
 
 def _lines(whole: dict[str, Any]) -> Iterator[str]:

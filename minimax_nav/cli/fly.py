@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from minimax_nav.cli.outputs import SUFFIXES, check_output
 from minimax_nav.cli.scenario_options import LEARNERS, add_scenario_options, chosen_scenario
+from minimax_nav.cli.take_off import check_goal
 from minimax_nav.errors import InputError
 from minimax_nav.sim.flights import each_flight
 from minimax_nav.sim.record import Flight, Run
@@ -31,7 +32,7 @@ OUTPUTS = {
     "picture": Output("report.picture", "write_picture", "the tracks and the cost-to-go"),
     "report": Output("report.page", "write_report", "an animated page"),
 }
-HEADER = "flight  arrived    time/s  exposure/s   bound/s"
+HEADER = "flight  arrived    time/s  exposure/s   bound/s  clearance/m"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -54,6 +55,7 @@ def run(args: argparse.Namespace) -> int:
     if args.learner:
         scenario = scenario.with_learner(args.learner)
     writers = {path: _writer_for(name, path) for name in OUTPUTS if (path := getattr(args, name))}
+    check_goal(scenario, args.memory)
     _note_empty_world(scenario)
     show = _table(scenario, seed) if not args.json else lambda flight: None
     if args.ros:
@@ -132,7 +134,8 @@ def _table(scenario: Scenario, seed: int) -> Callable[[Flight], None]:
         bound = f"{flight.bound:.1f}" if math.isfinite(flight.bound) else "-"
         row = (
             f"{number:6}  {'yes' if flight.arrived else 'no':>7}  {flight.time:8.1f}  "
-            f"{flight.exposure:10.2f}  {bound:>8}  {'; '.join(_notes(flight))}"
+            f"{flight.exposure:10.2f}  {bound:>8}  {flight.clearance:11.2f}  "
+            f"{'; '.join(_notes(flight))}"
         )
         print(row.rstrip(), flush=True)
 
@@ -143,10 +146,10 @@ def _notes(flight: Flight) -> list[str]:
     notes = {
         "out of time": not flight.arrived,
         f"holding: {flight.hold}": flight.hold,
-        "LEFT THE AREA": flight.left_area,
-        "ENTERED A KNOWN ZONE": flight.entered_known_zone,
+        "; ".join(flight.breaches).upper(): flight.breaches,
         "BROKE ITS BOUND": flight.broke_bound,
         f"setback: {flight.setback}": flight.setback,
+        f"warning: {flight.warning}": flight.warning,
     }
     return [note for note, applies in notes.items() if applies]
 
