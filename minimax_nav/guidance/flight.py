@@ -108,7 +108,7 @@ class FlightLearner:
         self._retreat = Retreat(self._mission, self._risk, self._tuning)
         self._repeats = self._searched = 0.0
         self._told = self._mapper.told
-        self._walled_in_at = math.inf, math.inf
+        self._walled_in_at, self._retry_at = (math.inf, math.inf), -math.inf
         self._stale = False  # whether the course no longer leads from where the vehicle is
         self._abandoned = 0.0, -1  # metres left of a route that it fell off, and the map's revision
         self._on(Event.ROUTE_LOST)
@@ -167,7 +167,8 @@ class FlightLearner:
         if not planner.solving and planner.filter_changed():
             planner.heed_filter()
         if self.phase is Phase.WALLED_IN:
-            due = planner.behind or math.dist(self._here, self._walled_in_at) > look / 4
+            moved = math.dist(self._here, self._walled_in_at) > look / 4
+            due = planner.behind or (moved and sample.clock >= self._retry_at)
         else:
             due = planner.behind or self._stale or self._course is None
         if not due:
@@ -178,7 +179,7 @@ class FlightLearner:
         if route is None:
             return
         if len(route) == 0:
-            self._walled_in_at = self._here
+            self._walled_in_at, self._retry_at = self._here, sample.clock + 2 * motion.window
             self._deadline.void(str(Hold.NO_ROUTE))
             self._on(Event.NO_ROUTE)
         elif self._course and sample.steered and not self._stale:
@@ -248,7 +249,9 @@ class FlightLearner:
     def _hold(self, sample: Sample) -> Command:
         command = self._command._replace(bound=math.inf, setback=self._check_deadline(sample.clock))
         if self.phase is Phase.WALLED_IN:
-            return command.held(Hold.NO_ROUTE, "the goal is walled in by known zones")
+            return command.held(
+                Hold.NO_ROUTE, f"the goal is walled in by known zones, {self._vehicle.motion.needs}"
+            )
         return command.held(Hold.PLANNING)
 
     def _bound(self, course: Course) -> float:

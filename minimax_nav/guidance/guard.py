@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from minimax_nav.guidance.command import WAITING, Command, Status
+from minimax_nav.guidance.command import WAITING, Command, Hold, Status
 from minimax_nav.mission.limits import Limits
 from minimax_nav.mission.mission import Goal, Mission
 from minimax_nav.planning.passage import Passage
@@ -45,9 +45,12 @@ class Guard:
         motion, followed = self._motion, None
         if last is not None and last.status is Status.FLYING:
             followed = last.heading, last.speed / self._speed
-        elif last is not None and last is not WAITING and motion.description:
-            # One that is not described may be a fixed wing that loiters by itself.
-            followed = last.heading, float(not motion.stops)
+        elif last is not None and last is not WAITING:
+            # A fixed wing that is not described may be left to loiter by itself. With no route it
+            # must go on learning, since only better weather opens one.
+            flies_on = motion.keeps_speed
+            if motion.description or not flies_on or last.hold is Hold.NO_ROUTE:
+                followed = last.heading, float(flies_on)
         motion.observe(seconds, followed, x, y)
         self._reckoning, self._missed, self._located = None, 0.0, True
 
@@ -69,7 +72,7 @@ class Guard:
 
     def reckoned(self, last: Command, age: float) -> Command:
         """`last` with the heading to hold, `age` seconds after the latest good pose."""
-        if self._motion.stops or not (self._active and self._located):
+        if self._motion.stops or not (self._active and self._located and age < math.inf):
             return last
         state, reached, heading = self._reckoning or (self._motion.state.copy(), 0.0, last.heading)
         reached = max(reached, age - _LONGEST_RECKONING)
@@ -88,13 +91,6 @@ class Guard:
             return None
         x, y = float(s["centre_x"]) + self._corner[0], float(s["centre_y"]) + self._corner[1]
         return Circle(x, y, float(s["radius"]), int(s["side"]))
-
-    @property
-    def needs(self) -> str:
-        """The end of a sentence that says that there is no route."""
-        motion = self._motion
-        turn = "" if motion.stops else f", and turns with a radius of {motion.turn_radius:.3g} m"
-        return f", for a vehicle that needs gaps over {2 * motion.gap_room:.3g} m wide{turn}"
 
     def objection(self, goal: Goal, limits: Limits) -> str:
         """Why the vehicle cannot come to this goal safely from anywhere, if it cannot."""

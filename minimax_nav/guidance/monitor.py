@@ -156,7 +156,7 @@ class ProgressCheck:
         if headway >= self._mark + self._enough:
             self._mark, self._waited, self._grace = headway, 0.0, 0.0
         # A fixed wing may have had to fly far on before it could turn, and must make that up.
-        lost = min(max(self._mark - headway, 0.0) / self._speed, self._patience)
+        lost = min(max(self._mark - headway, 0.0) / self._speed, self._patience / 2)
         self._grace = max(self._grace, 2 * lost)
         if self._waited < self._patience + self._grace:
             return False

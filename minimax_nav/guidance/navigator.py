@@ -171,7 +171,7 @@ class Navigator:
         if plan is None:
             raise GoalError(
                 f"goal ({self.goal.x:.10g}, {self.goal.y:.10g}) is walled in: known zones leave "
-                f"no route to it from ({x:.10g}, {y:.10g}){self._guard.needs}"
+                f"no route to it from ({x:.10g}, {y:.10g}), {self._vehicle.motion.needs}"
             )
         return plan
 

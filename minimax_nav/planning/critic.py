@@ -92,7 +92,7 @@ class Critic:
         self._begun = False
 
     def close(self, x: float, y: float, radius: float) -> None:
-        """Block the cells in a disc, which is placed from the area's corner, until the next costs."""
+        """Block a disc of cells, placed from the area's corner, until the next `set_costs`."""
         xs, ys = self.grid.axes()
         east, north = xs - self.grid.x0 - x, ys - self.grid.y0 - y
         ix, iy = np.flatnonzero(abs(east) < radius), np.flatnonzero(abs(north) < radius)

@@ -1,4 +1,4 @@
-"""What the safety filter will allow a fixed wing: the gaps that it refuses, and ways to the goal."""
+"""What the safety filter allows a fixed wing: the gaps that it refuses, and ways to the goal."""
 
 import math
 
@@ -39,7 +39,7 @@ class Passage:
             entry = x - _RUN_IN * self._room * east, y - _RUN_IN * self._room * north
             for kept in range(len(route) - 1, 0, -1):
                 other = np.vstack([route[:kept], entry, (x, y)])
-                cost = route_cost(ground, other, 0, *other[0], 1.0, 0.0, 0.0)
+                cost = route_cost(ground, other, 0, route[0, 0], route[0, 1], 1.0, 0.0, 0.0)
                 if cost < math.inf:
                     options.append((cost, other))
                     break

@@ -71,11 +71,13 @@ class Planner:
     def heed_filter(self) -> None:
         """Take the room that the safety filter now needs."""
         motion, terms = self.motion, self.terms
+        # Where nothing is safe, the truer report is that the vehicle makes no progress.
+        guarded = self._heeds = self._guarded and not motion.overwhelmed
         self._standoff, self._hold_room = motion.standoff, motion.hold_room
-        self._gap = _SPARE * motion.gap_room * self._guarded
+        self._gap = _SPARE * motion.gap_room * guarded
         terms[lines.STANDOFF], terms[lines.GAP] = self._standoff, self._gap
         self._passage = None
-        if self._guarded and not motion.stops:
+        if guarded and not motion.stops:
             x, y, radius = terms[lines.GOAL_X : lines.GOAL_RADIUS + 1].tolist()
             self._passage = Passage(motion, self.limits.bounds, (x, y, radius), self.least_look)
         self._refuse(np.empty((0, 3)))
@@ -86,7 +88,8 @@ class Planner:
         return not (
             0.8 < (motion.standoff + look) / (self._standoff + look) < 1.2
             and 0.7 < (motion.hold_room + look / 8) / (self._hold_room + look / 8) < 1.2
-            and (motion.gap_room < self._gap + look / 8 or not self._guarded)
+            and (motion.gap_room < self._gap + look / 8 or not self._heeds)
+            and self._heeds == (self._guarded and not motion.overwhelmed)
         )
 
     def _refuse(self, gaps: np.ndarray) -> None:

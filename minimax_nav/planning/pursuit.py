@@ -86,7 +86,9 @@ def steer(
     """The unit command that follows a route, and the leg that the vehicle is on."""
     at, stops = s.ahead, can_stop(s.kind)
     fastest = s.speed * (1 + min(math.hypot(s.wind_x, s.wind_y), 1.0))
-    look = max(_look(s, fastest), least_look)
+    look = max(
+        _look(s, fastest), least_look, 1.5 * math.hypot(at.x - s.now.x, at.y - s.now.y) * stops
+    )
     room = min(abs(edge_room(bounds[AREA], at.x, at.y)), abs(zone_room(bounds, at.x, at.y)))
     leg = leg_reached(route, leg, s.now.x, s.now.y, look, room)
     onward = leg_reached(route, leg, at.x, at.y, look, room)

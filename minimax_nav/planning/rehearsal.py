@@ -16,7 +16,7 @@ from minimax_nav.vehicle.escapes import STEP, circle_room
 from minimax_nav.vehicle.observer import fly_ahead
 from minimax_nav.vehicle.state import STATE, State
 from minimax_nav.vehicle.tube import turn_rate
-from minimax_nav.vehicle.turning import filter_turning, has_backup
+from minimax_nav.vehicle.turning import can_escape, filter_turning
 
 _PATIENCE = 1.5  # circles that it may fly without getting further
 _HEADINGS = 24  # tried at the goal
@@ -117,9 +117,9 @@ def approaches(state: np.ndarray, bounds: Bounds, goal: Disc) -> np.ndarray:
             x = goal[0] - goal[2] * (aside * north + before * east)
             y = goal[1] + goal[2] * (aside * east - before * north)
             _put(s, x, y, east, north)
-            leaves = _room(bounds, x, y) > 0 and has_backup(s, bounds)
+            leaves = _room(bounds, x, y) > 0 and can_escape(s, bounds)
             _put(s, x, y, -east, -north)
-            if leaves and has_backup(s, bounds):
+            if leaves and can_escape(s, bounds):
                 found[count, 0], found[count, 1], found[count, 2], found[count, 3] = (
                     x,
                     y,

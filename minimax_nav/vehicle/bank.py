@@ -53,7 +53,7 @@ _COARSENESS = 0.1  # of a change of velocity; no row has just the right rate
 _MEMORY = 60  # windows over which the wind and the scatter are averaged
 _LEAST_SCATTER = 0.02**2
 _KEPT = 0.7  # of the drift, each window
-_GUST_DECAY = 0.997  # a window; so even the worst gust fades
+_GUST_DECAY = 0.99  # a window; so even the worst gust fades
 
 
 _FIELDS = (
@@ -271,7 +271,7 @@ def score(s: State, bank: Bank, vx: float, vy: float) -> None:
         # flight, the weather has changed since it last flew.
         weather = min(least, 4 * UNKNOWN_WIND) * (s.windows <= 2 and bank.left[s.row] < 0.5)
         for k in rows(s):
-            bank.error[k] += least
+            bank.error[k] += min(least, 1.0)
             bank.wind_xx[k] += weather
             bank.wind_yy[k] += weather
     weight = scatter / max(scatter, s.scatter[1])  # gusts that last are fewer pieces of evidence

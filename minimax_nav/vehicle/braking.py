@@ -85,7 +85,7 @@ def _throttle(
 def filter_braking(
     s: State, bounds: Bounds, east: float, north: float, goal: tuple[float, float, float]
 ) -> tuple[float, float]:
-    """The nearest command after which it can still stop, clear of the limits and not past the goal."""
+    """The nearest command that lets it stop clear of the limits, and not past the goal."""
     start, felt = committed(s, bounds), wind_felt(s.kind, east, north)
     far = math.hypot(goal[0] - s.now.x, goal[1] - s.now.y) + DEPTH * goal[2]
     wanted_x, wanted_y = east + felt * s.wind_x, north + felt * s.wind_y

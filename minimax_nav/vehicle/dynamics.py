@@ -19,6 +19,12 @@ def can_stop(kind: int) -> bool:
 
 
 @kernel(inline="always")
+def bounded(velocity: float) -> float:
+    """Only a bad stamp or position gives more than this."""
+    return min(max(velocity, -4.0), 4.0)
+
+
+@kernel(inline="always")
 def unit(east: float, north: float) -> tuple[float, float]:
     scale = 1 / math.sqrt(east * east + north * north + 1e-30)
     return (east + 1e-15) * scale, north * scale

@@ -17,6 +17,7 @@ from minimax_nav.vehicle.dynamics import (
     settled,
     unit,
 )
+from minimax_nav.vehicle.envelope import RESERVE
 from minimax_nav.vehicle.state import State
 from minimax_nav.vehicle.tube import (
     CRASH,
@@ -41,7 +42,8 @@ Ghost = tuple[float, float, float, float, float, float, float]
 @kernel(inline="always")
 def circle_radius(s: State) -> float:
     """Downwind, the same turn takes the square of the ground speed in room."""
-    fastest = 1 + min(math.hypot(s.wind_x, s.wind_y) + s.gust, 1.0)
+    # The reserve in the turn rate covers the first of a gust.
+    fastest = 1 + min(math.hypot(s.wind_x, s.wind_y) + max(s.gust - (1 - RESERVE) / 2, 0.0), 1.0)
     return s.speed * fastest * fastest / turn_rate(s)
 
 

@@ -1,4 +1,4 @@
-"""What is known of how the vehicle moves: its state, its response, the wind, and their worst case."""
+"""What is known of how the vehicle moves: its state, its response, the wind, and the worst."""
 
 import math
 
@@ -18,6 +18,9 @@ from minimax_nav.vehicle.state import STATE, State, new_state
 from minimax_nav.vehicle.tube import least_room
 
 _QUICKEST = 0.7  # 1/s; in any units, a vehicle that is not described takes a moment to stop
+_OVERWHELMING = (
+    0.9  # of the speed; a wind and gust like this are a gale, or a vehicle that is stuck
+)
 _FIRST_SCATTER = 0.1**2
 _WEATHER = "wind_x", "wind_y", "wind_xx", "gust"
 
@@ -77,7 +80,9 @@ class Motion:
 
     def restart(self) -> None:
         """A new flight, which owes nothing to the motion of the last."""
-        self._record["now"], self._record["side"] = (0.0, 0.0, 0.0, 0.0), 0.0
+        s = self._record
+        s["now"], s["side"], s["backup"] = (0.0, 0.0, 0.0, 0.0), 0.0, 0.0
+        self.restore(self.saved())  # so that a restarted program flies just the same
 
     def observe(
         self, seconds: float, command: tuple[float, float] | None, x: float, y: float
@@ -87,8 +92,9 @@ class Motion:
         `command` is the heading and throttle that it has followed meanwhile, if it has.
         """
         self._stood += seconds
-        if (x, y) == self._last and seconds and self._stood < 0.99 * self._sample_time:
-            return  # a slow position source may be repeated at a faster rate
+        # A slow position source may be repeated at a faster rate, and stamps may all but stand.
+        if seconds and self._stood < (0.99 if (x, y) == self._last else 1e-3) * self._sample_time:
+            return
         seconds, self._stood, self._last = seconds and self._stood, 0.0, (x, y)
         heading, throttle = command or (0.0, 0.0)
         east, north = throttle * math.cos(heading), throttle * math.sin(heading)
@@ -106,12 +112,24 @@ class Motion:
         # metres to each side that it needs in a gap, and round a place where it waits.
         self.turn_time, self.lag, carried, self.gap_room, self.hold_room = rest
         self.wind, self.turn_radius = (wind_x, wind_y), self._speed * self.turn_time
+        self.overwhelmed = math.hypot(wind_x, wind_y) + self.gust > _OVERWHELMING
         self.warning = self._worse() if self.widened or not (self.stops or self.description) else ""
         # Seconds lost in turning right round; a U-turn also has its width to make up.
         self.reversal = (2 + math.pi * (not self.stops)) * self.turn_time + 2 * self.lag
         self.reach = carried * self._speed * (1 + min(math.hypot(wind_x, wind_y), 1))
         self.patience = 2 * (self.turn_time + self.lag + self.window)  # to answer a new route
         self.standoff = self.reach + 2 * self.gap_room  # nearer to a limit, the filter may act
+
+    @property
+    def keeps_speed(self) -> bool:
+        """Whether it flies on when it is told to stop."""
+        return bool(self._record["kind"] >= NOSE)
+
+    @property
+    def needs(self) -> str:
+        """The end of a sentence that says that there is no route."""
+        turn = "" if self.stops else f", and turns with a radius of {self.turn_radius:.3g} m"
+        return f"for a vehicle that needs gaps over {2 * self.gap_room:.3g} m wide{turn}"
 
     def _worse(self) -> str:
         (rate, delay, _), told = self._record["allowed"].item(), self._record["nominal"].item()
@@ -157,6 +175,7 @@ class Motion:
             *s["scatter"],
             s["seen"],
             s["noise"],
+            s["noise_samples"],
         )
         response = np.append(self._premise, self.bank["misfit"])
         return {"weather": np.array(weather), "response": response}
@@ -173,7 +192,7 @@ class Motion:
                 (*_WEATHER, "wind_yy", "wind_xy"), (*weather[:4], weather[2], 0), strict=True
             ):
                 self.bank[name] = value
-            s["scatter"], s["seen"], s["noise"] = weather[4:6], *weather[6:]
+            s["scatter"], s["seen"], s["noise"], s["noise_samples"] = weather[4:6], *weather[6:]
             s["variance"][0] = s["noise"]
         if response.shape == blank["response"].shape and tuple(response[:4]) == self._premise:
             self.bank["misfit"] = response[4:].clip(0, bank.REFUTED)
@@ -189,7 +208,7 @@ def _weather_of_first_bank(motion: np.ndarray) -> np.ndarray:
     wind_x, wind_y, error, _ = rows[rows[:, 2].argmin()]
     scatter = (error / 2 + _FIRST_SCATTER) / (seen + 1)
     doubt = scatter / min(seen, 60) if seen else bank.UNKNOWN_WIND
-    return np.array([wind_x, wind_y, doubt, abs(scatter) ** 0.5, scatter, scatter, seen, 0.0])
+    return np.array([wind_x, wind_y, doubt, abs(scatter) ** 0.5, scatter, scatter, seen, 0.0, 0.0])
 
 
 def _nominal(vehicle: Vehicle | None, speed: float) -> tuple[float, float]:

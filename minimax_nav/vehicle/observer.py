@@ -9,6 +9,7 @@ from minimax_nav.vehicle import bank as vehicles
 from minimax_nav.vehicle.bank import BANKS, LONGEST_EXTRA_DELAY, SUBSTEP, Bank
 from minimax_nav.vehicle.commands import fill, mean_command, record
 from minimax_nav.vehicle.dynamics import (
+    bounded,
     can_stop,
     mean_velocity,
     respond,
@@ -52,7 +53,7 @@ def _follow(s: State, bank: Bank, commands: np.ndarray, seconds: float, x: float
     vehicles.advance(s, bank, commands, seconds)
     mean_x, mean_y = (bank.moved_x[k] - moved_x) / seconds, (bank.moved_y[k] - moved_y) / seconds
     change = mean_x - vx, mean_y - vy, bank.vx[k] - vx, bank.vy[k] - vy
-    track(s, seconds, x, y, (mean_x, mean_y, east, north), change, False)
+    track(s, seconds, x, y, (mean_x, mean_y, east, north), change, True, False)
 
 
 @kernel(like(STATE, BANKS, np.zeros((2, 2)), 0.0, True, *[0.0] * 4), _nrt=False)
@@ -82,13 +83,14 @@ def observe(
         _follow(s, bank, commands, seconds, x, y)
     else:
         command = (east, north) if obeyed else (0.0, 0.0)
-        track(s, seconds, x, y, (0.0, 0.0, *command), (0.0, 0.0, 0.0, 0.0), True)
+        track(s, seconds, x, y, (0.0, 0.0, *command), (0.0, 0.0, 0.0, 0.0), obeyed, True)
 
     s.elapsed += seconds
     ended = obeyed and s.elapsed >= 0.99 * s.window
     if ended and s.windows and s.learns:
         metres = s.speed * s.elapsed
-        vehicles.score(s, bank, (x - s.window_from.x) / metres, (y - s.window_from.y) / metres)
+        vx, vy = (x - s.window_from.x) / metres, (y - s.window_from.y) / metres
+        vehicles.score(s, bank, bounded(vx), bounded(vy))
         choose(s, bank)
     elif ended:  # the first shows how it is moving
         vehicles.seed(s, bank)

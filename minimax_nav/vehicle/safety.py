@@ -7,12 +7,12 @@ import numpy as np
 
 from minimax_nav.jit import kernel, like
 from minimax_nav.mission.clearance import BOUNDS, Bounds
-from minimax_nav.vehicle.braking import filter_braking
+from minimax_nav.vehicle.braking import committed, filter_braking, way_out
 from minimax_nav.vehicle.circling import circling
 from minimax_nav.vehicle.dynamics import can_stop
 from minimax_nav.vehicle.observer import fly_ahead
 from minimax_nav.vehicle.state import STATE, State
-from minimax_nav.vehicle.turning import filter_turning
+from minimax_nav.vehicle.turning import can_escape, filter_turning
 
 _CRAWL = 1e-3  # the least throttle, so that a command still has a heading
 
@@ -48,6 +48,14 @@ def filtered(
     if s.samples:  # one position does not show which way it is going
         vx, vy, changed = filter_turning(s, bounds, east, north)
     return heading if vx == east and vy == north else math.atan2(vy, vx), throttle, changed
+
+
+@kernel(_nrt=False)
+def has_backup(s: State, bounds: Bounds) -> bool:
+    """The invariant."""
+    if not can_stop(s.kind):
+        return can_escape(s, bounds)
+    return way_out(s, bounds, committed(s, bounds), 0.0, 0.0)[0] == 0
 
 
 @kernel(like(STATE, BOUNDS), _nrt=False)

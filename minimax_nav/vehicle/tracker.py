@@ -3,6 +3,7 @@
 import math
 
 from minimax_nav.jit import kernel
+from minimax_nav.vehicle.dynamics import bounded
 from minimax_nav.vehicle.state import State
 
 _MODEL_ERROR = 0.3  # of the acceleration that the likely vehicle predicts
@@ -43,6 +44,7 @@ def track(
     y: float,
     modelled: tuple[float, float, float, float],
     change: tuple[float, float, float, float],
+    obeyed: bool,
     free: bool,
 ) -> None:
     """Take the next position.
@@ -53,7 +55,7 @@ def track(
     """
     now, metres = s.now, s.speed * seconds
     vx, vy = (x - s.measured.x) / metres, (y - s.measured.y) / metres
-    if s.samples > 0:
+    if s.samples > 0 and obeyed:  # a pilot's manoeuvres would pass for noise
         _learn_noise(s, seconds, vx, vy, modelled)
     s.measured.x, s.measured.y, s.measured.vx, s.measured.vy = x, y, vx, vy
     s.measured_over, s.samples = seconds, s.samples + 1
@@ -66,7 +68,7 @@ def track(
     wander += free * min(s.likely.rate, 0.7) ** 2 * min(seconds, 1.0)
     wander *= s.speed**2
     place, both, velocity = s.variance[0], s.variance[1], s.variance[2]
-    place += seconds * (2 * both + seconds * (velocity + wander / 3))
+    place += seconds * (2 * both + seconds * (velocity + wander / 2))
     both += seconds * (velocity + wander / 2)
     velocity += wander
 
@@ -78,7 +80,9 @@ def track(
         place, both, velocity = place + missed, both + missed / span, velocity + missed / span**2
     total = place + s.noise + 1e-300
     now.x, now.y = x - off_x * s.noise / total, y - off_y * s.noise / total
-    now.vx += change[2] + off_x * both / total / s.speed
-    now.vy += change[3] + off_y * both / total / s.speed
+    now.vx = bounded(now.vx + change[2] + off_x * both / total / s.speed)
+    now.vy = bounded(now.vy + change[3] + off_y * both / total / s.speed)
     s.variance[0], s.variance[1] = place * s.noise / total, both * s.noise / total
     s.variance[2] = max(velocity - both * both / total, 0.0)
+    if s.variance[2] > s.speed**2:
+        s.variance[1], s.variance[2] = 0.0, s.speed**2

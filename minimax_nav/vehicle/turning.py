@@ -31,7 +31,7 @@ def committed(s: State, bounds: Bounds) -> tuple[Rooms, Ghost]:
 
 
 @kernel(_nrt=False)
-def has_backup(s: State, bounds: Bounds) -> bool:
+def can_escape(s: State, bounds: Bounds) -> bool:
     rooms, ghost = committed(s, bounds)
     return not math.isnan(safe_escape(s, bounds, rooms, ghost))
 

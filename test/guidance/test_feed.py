@@ -32,6 +32,9 @@ class Notebook:
     def sense(self, x, y, penalty):
         self.readings.append((x, penalty))
 
+    def unguided(self, hold, details, seconds):
+        return WAITING.held(hold, details)
+
 
 def fed(**changes):
     notebook = Notebook(**changes)

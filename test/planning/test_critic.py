@@ -20,6 +20,7 @@ from minimax_nav.sim.flights import each_flight
 from minimax_nav.sim.scenario import Scenario
 from minimax_nav.sim.world import World
 from minimax_nav.tuning import DEFAULT
+from minimax_nav.vehicle.motion import Motion
 from minimax_nav.zones.grid import Grid
 from minimax_nav.zones.keepout import KeepOut
 
@@ -155,7 +156,9 @@ def test_the_worst_case_gives_up_a_narrow_gap_that_the_nominal_successor_takes()
     ]
     mission, found = square_km(grid=[50, 50], known_zones=walls), {}
     for without in (frozenset(), frozenset({"worst_case"})):
-        planner = Planner(mission, RiskMap(mission, DEFAULT, without), DEFAULT, without)
+        planner = Planner(
+            mission, RiskMap(mission, DEFAULT, without), Motion(mission), DEFAULT, without
+        )
         planner.set_task(mission.goal, Limits(mission.keep_out))
         planner.set_vehicle((0.0, 0.0), np.full((2, 8), 40.0))
         route = shapely.LineString(planner.route(110, 510))
