@@ -87,7 +87,8 @@ class Navigator:
         passes = mapper.step(clock.now, elapsed or self.mission.sample_time, x, y, poses.joined)
 
         joined = seconds if poses.joined else 0.0
-        self._guard.observe(joined, last if self.engaged else None, x, y)
+        obeying = self.engaged and last.hold is not Hold.NOT_ENGAGED
+        self._guard.observe(joined, last if obeying else None, x, y)
 
         steered, away = joined * steering, self._guard.turned_away
         sample = Sample(clock.now, x, y, passes, steered, away, self.engaged, clock.gap)

@@ -71,7 +71,8 @@ def _look(s: State, fastest: float) -> float:
     """Steering for the nimblest vehicle that fits asks for turns that show what it can do."""
     pace = min(max(math.hypot(s.ahead.vx, s.ahead.vy), 0.25), 1.0) if can_stop(s.kind) else 1.0
     lead = 1.2 * pace / s.nimblest.rate + 2 * min(s.nimblest.lag, 0.6)
-    return fastest * pace * max(s.interval, lead)
+    carried = math.hypot(s.ahead.x - s.now.x, s.ahead.y - s.now.y) * can_stop(s.kind)
+    return max(fastest * pace * max(s.interval, lead), 1.5 * carried)
 
 
 @kernel(_nrt=False)
@@ -86,9 +87,7 @@ def steer(
     """The unit command that follows a route, and the leg that the vehicle is on."""
     at, stops = s.ahead, can_stop(s.kind)
     fastest = s.speed * (1 + min(math.hypot(s.wind_x, s.wind_y), 1.0))
-    look = max(
-        _look(s, fastest), least_look, 1.5 * math.hypot(at.x - s.now.x, at.y - s.now.y) * stops
-    )
+    look = max(_look(s, fastest), least_look)
     room = min(abs(edge_room(bounds[AREA], at.x, at.y)), abs(zone_room(bounds, at.x, at.y)))
     leg = leg_reached(route, leg, s.now.x, s.now.y, look, room)
     onward = leg_reached(route, leg, at.x, at.y, look, room)

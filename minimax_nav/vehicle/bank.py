@@ -52,6 +52,8 @@ REFUTED = 60.0  # misfit is capped here, so that a vehicle that has changed is s
 _COARSENESS = 0.1  # of a change of velocity; no row has just the right rate
 _MEMORY = 60  # windows over which the wind and the scatter are averaged
 _LEAST_SCATTER = 0.02**2
+_LEAST_VEERING = 0.0015
+_SURPRISE = 4.0  # deviations
 _KEPT = 0.7  # of the drift, each window
 _GUST_DECAY = 0.99  # a window; so even the worst gust fades
 
@@ -160,6 +162,12 @@ def _log(x: float) -> float:
 
 
 @kernel(inline="always")
+def _renewal(scatter: float) -> float:
+    """The variance of the wind's change in a window."""
+    return max(scatter / _MEMORY**2, _LEAST_VEERING**2)
+
+
+@kernel(inline="always")
 def _error(bank: Bank, k: int) -> float:
     return bank.error[k] * bank.left[k] ** 2 + (_COARSENESS * bank.change[k]) ** 2
 
@@ -172,7 +180,7 @@ def _correct_accelerating(s: State, bank: Bank, scatter: float, weight: float) -
         k = np.uint64(row)
         off_x, off_y, felt = bank.off_x[k], bank.off_y[k], bank.felt[k] * to_mean
         error, both = _error(bank, k), bank.both_x[k] * bank.left[k]
-        wind = bank.wind_xx[k] + scatter / _MEMORY**2
+        wind = bank.wind_xx[k] + _renewal(scatter)
         with_error, with_wind = error + felt * both, both + felt * wind
         total = with_error + felt * with_wind + scatter
         scale = 1 / total
@@ -194,7 +202,7 @@ def _correct_turning(s: State, bank: Bank, scatter: float, weight: float) -> Non
     for row in range((NOSE if s.described else STEERS) * OF_A_KIND, KINDS * OF_A_KIND):
         k = np.uint64(row)
         nx, ny = unit(-bank.moved_y[k], bank.moved_x[k])
-        error, left, fresh = _error(bank, k), bank.left[k], scatter / _MEMORY**2
+        error, left, fresh = _error(bank, k), bank.left[k], _renewal(scatter)
         both_x, both_y = bank.both_x[k] * left, bank.both_y[k] * left
         xx, xy, yy = bank.wind_xx[k] + fresh, bank.wind_xy[k], bank.wind_yy[k] + fresh
         # The covariances of the error and of each wind with the offset, and the offset's own.
@@ -255,26 +263,41 @@ def _resample(s: State, bank: Bank) -> int:
 
 
 @kernel(_nrt=False)
-def score(s: State, bank: Bank, vx: float, vy: float) -> None:
+def _explain(s: State, bank: Bank, scatter: float, steady: bool) -> bool:
+    """Where no vehicle that fits foresaw a window, doubt what they all assume. True for the wind.
+
+    After a steady command, or since the last flight, the weather has changed. In a manoeuvre that
+    not even a refuted vehicle foresaw, the real one has turned the other way.
+    """
+    least = fitting = math.inf
+    for k in rows(s):
+        missed = bank.off_x[k] ** 2 + bank.off_y[k] ** 2
+        least, fitting = min(least, missed), min(fitting, missed) if bank.misfit[k] < 3 else fitting
+    gate, fresh = _SURPRISE**2 * scatter, s.windows <= 2
+    weather = gate < fitting < math.inf and (steady or fresh) and bank.left[s.row] < 0.5
+    for k in rows(s):
+        if weather:
+            bank.wind_xx[k] += min(fitting, 1.0)
+            bank.wind_yy[k] += min(fitting, 1.0)
+            bank.gust[k] = max(bank.gust[k], (1 - _KEPT) * math.sqrt(fitting) * (not fresh))
+        elif least > gate:
+            bank.error[k] += min(least, 1.0)
+    return weather
+
+
+@kernel(_nrt=False)
+def score(s: State, bank: Bank, vx: float, vy: float, steady: bool) -> None:
     """Weigh every vehicle by the real one's mean velocity over the window that has ended."""
     scatter = max(s.scatter[0], 2 * s.noise / (s.speed * s.elapsed) ** 2, _LEAST_SCATTER)
-    least, scale, foreseen = math.inf, 1 / s.elapsed, 0
+    scale = 1 / s.elapsed
     for row in rows(s):
         k = np.uint64(row)
         bank.off_x[k] = vx - (bank.moved_x[k] + bank.felt[k] * bank.wind_x[k]) * scale
         bank.off_y[k] = vy - (bank.moved_y[k] + bank.felt[k] * bank.wind_y[k]) * scale
-        foreseen += bank.off_x[k] ** 2 + bank.off_y[k] ** 2 <= 16 * scatter
-    if not foreseen:
-        for k in rows(s):
-            least = min(least, bank.off_x[k] ** 2 + bank.off_y[k] ** 2)
-        # None foresaw it. In a manoeuvre, it has turned the other way. At the start of steady
-        # flight, the weather has changed since it last flew.
-        weather = min(least, 4 * UNKNOWN_WIND) * (s.windows <= 2 and bank.left[s.row] < 0.5)
-        for k in rows(s):
-            bank.error[k] += min(least, 1.0)
-            bank.wind_xx[k] += weather
-            bank.wind_yy[k] += weather
     weight = scatter / max(scatter, s.scatter[1])  # gusts that last are fewer pieces of evidence
+    surprised = bank.off_x[s.row] ** 2 + bank.off_y[s.row] ** 2 > _SURPRISE**2 * scatter
+    if surprised and _explain(s, bank, scatter, steady):
+        weight = 0.0
     if s.first_kind == HOVERS:
         _correct_accelerating(s, bank, scatter, weight)
     if s.last_kind == COURSE:

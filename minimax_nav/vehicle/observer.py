@@ -46,6 +46,14 @@ def _air_velocity(s: State) -> tuple[float, float]:
 
 
 @kernel(inline="always")
+def _is_steady(s: State, commands: np.ndarray, span: float) -> bool:
+    """Whether the command has barely changed for as long as any vehicle takes to answer one."""
+    east, north = mean_command(commands, s.elapsed, s.elapsed)
+    before_x, before_y = mean_command(commands, span + s.elapsed, span)
+    return math.hypot(east - before_x, north - before_y) < 0.1
+
+
+@kernel(inline="always")
 def _follow(s: State, bank: Bank, commands: np.ndarray, seconds: float, x: float, y: float) -> None:
     """Track the vehicle, helped by the likely one's response to the commands."""
     k, (east, north) = s.row, mean_command(commands, seconds, seconds)
@@ -76,7 +84,7 @@ def observe(
     span = s.nominal.delay + LONGEST_EXTRA_DELAY
     obeyed &= seconds > 0
     if obeyed:
-        record(commands, span + seconds, seconds, east, north)
+        record(commands, span + 2 * s.window, seconds, east, north)
     if seconds == 0:
         locate(s, x, y)
     elif obeyed and s.windows:
@@ -90,7 +98,7 @@ def observe(
     if ended and s.windows and s.learns:
         metres = s.speed * s.elapsed
         vx, vy = (x - s.window_from.x) / metres, (y - s.window_from.y) / metres
-        vehicles.score(s, bank, bounded(vx), bounded(vy))
+        vehicles.score(s, bank, bounded(vx), bounded(vy), _is_steady(s, commands, span))
         choose(s, bank)
     elif ended:  # the first shows how it is moving
         vehicles.seed(s, bank)
@@ -101,7 +109,7 @@ def observe(
     s.ahead.x, s.ahead.y = s.now.x, s.now.y
     s.ahead.vx, s.ahead.vy = _air_velocity(s)
     if not obeyed:
-        fill(commands, span, s.now.vx, s.now.vy)
+        fill(commands, span + 2 * s.window, s.now.vx, s.now.vy)
     count = min(math.ceil(s.likely.delay / min(s.interval, SUBSTEP)), 16)
     for done in range(count):
         step = s.likely.delay / count

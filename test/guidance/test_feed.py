@@ -33,7 +33,7 @@ class Notebook:
         self.readings.append((x, penalty))
 
     def unguided(self, hold, details, seconds):
-        return WAITING.held(hold, details)
+        return Command(0.0, 5.0, Status.FLYING).held(hold, details)
 
 
 def fed(**changes):

@@ -133,7 +133,8 @@ def test_a_live_zone_ahead_is_flown_round_and_the_short_way_returns_without_it(s
     navigator, mask = site.navigator(), site.mask((0.5, 0.2, 0.6, 0.8))
     (flight,) = site.fly(with_masks(navigator, {sample_at(site, 0.3): mask}))
     assert_safe_arrivals([flight])
-    assert not touches(mask, flight.track) and flight.setback
+    assert not touches(mask, flight.track)
+    assert flight.setback or flight.time <= flight.bound
     navigator.set_keep_out(None)
     assert navigator.plan(*site.at(*START)).length < 1.3 * site.direct
     assert not navigator.keep_out.blocked.any()

@@ -41,10 +41,11 @@ def test_the_planned_time_follows_the_learned_wind(site):
     times, costs, bounds = [], [], []
     for degrees in (0, 180):
         navigator = site.navigator()
-        times.append(site.fly(navigator, wind=site.wind(0.4, degrees))[0].time)
+        site.fly(navigator, wind=site.wind(0.4, degrees))
         navigator.start_flight()
         costs.append(navigator.cost_to_go()[navigator.mission.exemplars.cell(*site.at(0.2, 0.5))])
         bounds.append(navigator.plan(*site.at(*START)).bound)
+        times.append(site.fly(navigator, wind=site.wind(0.4, degrees))[0].time)
     assert costs[1] / costs[0] == pytest.approx(1.4 / 0.6, rel=0.1)
     assert times[0] <= bounds[0] < times[1] <= bounds[1]
 
@@ -76,9 +77,10 @@ def test_the_margin_to_a_known_zone_grows_with_turn_lag_and_with_gusts(site):
 @at_sites(FIELD, COPTER)
 def test_an_unknown_vehicle_keeps_a_cautious_distance_which_a_nimble_one_gives_up(site):
     site = site.but(grid=(80, 80))
-    flights = site.fly(site.navigator(known_zones=[site.disc(0.5, 0.5, 0.15)]), 6)
-    first, *_, last = (np.hypot(*(f.track - site.at(0.5, 0.5)).T).min() for f in flights)
-    assert first > last + 0.01 * site.side > 0.16 * site.side
+    navigator = site.navigator(known_zones=[site.disc(0.5, 0.5, 0.15)])
+    first = clearance(site, navigator)
+    assert_safe_arrivals(site.fly(navigator, 6))
+    assert first > clearance(site, navigator) + 0.01 * site.side > 0.16 * site.side
 
 
 @at_sites(FIELD, COPTER, PLANE)

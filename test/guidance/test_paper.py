@@ -59,8 +59,9 @@ def test_one_transition_sets_one_factor_to_the_printed_cost():
 
 def test_poses_faster_than_the_sample_time_make_the_same_transitions():
     slow, fast = Navigator(mission()), Navigator(mission())
-    fly(slow, steps=11)
-    fly(fast, interval=0.1, steps=101)
+    start = 0.31, 0.32  # far from an edge, where the safety filter would slow them differently
+    fly(slow, start, steps=11)
+    fly(fast, start, interval=0.1, steps=101)
     assert tables(fast)["paper_factors"] == pytest.approx(tables(slow)["paper_factors"])
 
 

@@ -33,14 +33,11 @@ def test_with_nominal_successors_a_plane_in_strong_gusts_has_over_twice_the_expo
     assert ours["time"].sum() < 1.1 * nominal["time"].sum()
 
 
-def test_without_the_guard_a_multirotor_overshoots_a_hairpin_between_known_zones():
-    site = FIELD.but(grid=(100, 100))
-    mission = site.mission(
-        known_zones=[site.box(0.4, 0, 0.42, 0.97), site.box(0.45, 0.03, 0.47, 1)]
-    )
+def test_without_the_guard_a_multirotor_brakes_into_the_zone_behind_its_goal():
+    mission = FIELD.mission(radius=0.005, known_zones=[FIELD.box(0.912, 0.3, 0.99, 0.7)], grid=None)
     pilots = (Navigator(mission, without=without) for without in ([], ["guard"]))
-    flights = (site.fly(pilot, vehicle={"preset": "multirotor"})[0] for pilot in pilots)
-    assert [each.entered_known_zone or each.left_area for each in flights] == [False, True]
+    flights = (FIELD.fly(pilot, vehicle={"preset": "multirotor"})[0] for pilot in pilots)
+    assert [(each.arrived, each.entered_known_zone) for each in flights] == [(1, 0), (1, 1)]
 
 
 def test_every_part_is_tested_here():

@@ -154,7 +154,8 @@ def test_the_worst_case_gives_up_a_narrow_gap_that_the_nominal_successor_takes()
         {"polygon": [[400, south], [600, south], [600, north], [400, north]]}
         for south, north in ((0, 480), (520, 700))
     ]
-    mission, found = square_km(grid=[50, 50], known_zones=walls), {}
+    nimble = {"acceleration": 1000, "delay": 0}
+    mission, found = square_km(grid=[50, 50], known_zones=walls, vehicle=nimble), {}
     for without in (frozenset(), frozenset({"worst_case"})):
         planner = Planner(
             mission, RiskMap(mission, DEFAULT, without), Motion(mission), DEFAULT, without
