@@ -18,9 +18,7 @@ from minimax_nav.vehicle.state import STATE, State, new_state
 from minimax_nav.vehicle.tube import least_room
 
 _QUICKEST = 0.7  # 1/s; in any units, a vehicle that is not described takes a moment to stop
-_OVERWHELMING = (
-    0.9  # of the speed, for wind and gust: a gale, or a vehicle that is stuck
-)
+_OVERWHELMING = 0.9  # of the speed, for wind and gust: a gale, or a vehicle that is stuck
 _FIRST_SCATTER = 0.1**2
 _WEATHER = "wind_x", "wind_y", "wind_xx", "gust"
 
