@@ -11,6 +11,7 @@ from minimax_nav.planning.passage import Passage
 from minimax_nav.vehicle.motion import Motion
 from minimax_nav.vehicle.safety import Circle, coast, filtered, holding
 
+_RIM = 0.05  # of a goal's radius, in which a vehicle is not left to come to rest
 _LONGEST_RECKONING = 3600.0  # seconds that one call catches up on
 _GOAL_PROBES = [(0.0, 0.0)] + [
     (0.9 * math.cos(k), 0.9 * math.sin(k)) for k in np.arange(16) * math.tau / 16
@@ -36,6 +37,7 @@ class Guard:
 
     def set_task(self, goal: Goal, limits: Limits) -> None:
         self._bounds, self._goal = limits.bounds, np.array(self._local(goal))
+        self._motion.forget_backup()
 
     def _local(self, goal: Goal) -> tuple[float, float, float]:
         return goal.x - self._corner[0], goal.y - self._corner[1], goal.radius
@@ -64,6 +66,14 @@ class Guard:
             heading = holding(motion.state, self._bounds)
         self.turned_away = changed and math.cos(heading - command.heading) < 0.5
         return Command(heading, speed, *command[2:7], changed, motion.warning)
+
+    def would_rest_in(self, goal: Goal) -> bool:
+        """Whether a stop now would end inside the goal's radius, as far as can be told."""
+        place = self._motion.resting_place() if self._active else None
+        if place is None:
+            return True
+        doubt = min(2 * place[2] + _RIM * goal.radius, goal.radius / 2)
+        return math.dist(place[:2], (goal.x, goal.y)) <= goal.radius - doubt
 
     def missed(self, last: Command, seconds: float) -> Command:
         """A pose was refused, `seconds` after the one before."""

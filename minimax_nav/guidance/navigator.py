@@ -92,7 +92,7 @@ class Navigator:
 
         steered, away = joined * steering, self._guard.turned_away
         sample = Sample(clock.now, x, y, passes, steered, away, self.engaged, clock.gap)
-        if self._arrived or self._reached(before if poses.joined else None, here):
+        if self._arrived or self._arrives(before if poses.joined else None, here):
             command = self._arrive(sample, confirmed=poses.joined)
         else:
             command = self._act(sample)
@@ -253,6 +253,7 @@ class Navigator:
     def _set_off(self, wait: bool) -> None:
         self._vehicle.trust()
         self._arrived = self._arrival_confirmed = False
+        self._touched_at = math.inf
         self._answered = ()
         self._progress.restart()
         self._set_off_at = self._clock.now
@@ -281,6 +282,14 @@ class Navigator:
             self._learner.stall()
         fault = self._reason_to_hold()
         return command.held(*fault) if fault else command
+
+    def _arrives(self, before: complex | None, here: complex) -> bool:
+        """One that can stop flies on, for a while, until it would come to rest inside the goal."""
+        if not self._reached(before, here):
+            return False
+        self._touched_at = min(self._touched_at, self._clock.now)
+        overdue = self._clock.now > self._touched_at + 2 * self._vehicle.motion.patience
+        return overdue or self._guard.would_rest_in(self.goal)
 
     def _reached(self, before: complex | None, here: complex) -> bool:
         radius, gap = self.goal.radius, complex(self.goal.x, self.goal.y) - here

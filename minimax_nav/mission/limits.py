@@ -57,6 +57,11 @@ class Limits:
             for kind in (AREA, FENCES, ZONES)
         )
 
+    def is_beyond(self, x: float, y: float) -> bool:
+        """Whether a place is outside the area or a fence, or in a zone; margin aside."""
+        grid = self.keep_out.grid
+        return not grid.contains(x, y) or self.clearance(x, y) < -self.keep_out.margin
+
     def goal_cells(self, x: float, y: float, radius: float) -> tuple[np.ndarray, np.ndarray]:
         """The free cells in which a flight to this goal ends."""
         grid = self.keep_out.grid

@@ -11,6 +11,7 @@ from minimax_nav.planning.route import route_cost
 from minimax_nav.vehicle.motion import Motion
 
 _RUN_IN = 1.5  # rooms for a circle; the straight line by which it comes to an awkward goal
+_CAUTION = 1.6  # a rehearsal's gusts over the filter's, so that what passes here passes there
 _TRIED = 6  # approaches
 
 
@@ -18,7 +19,7 @@ class Passage:
     """For one vehicle, goal and set of limits. Places are relative to the area's corner."""
 
     def __init__(self, motion: Motion, bounds: Bounds, goal: Disc, least_look: float) -> None:
-        self._state, self._room = motion.settled(), motion.hold_room
+        self._state, self._room = motion.settled(_CAUTION), motion.hold_room
         self._bounds, self._goal, self._least_look = bounds, goal, least_look
 
     def approaches(self) -> np.ndarray:

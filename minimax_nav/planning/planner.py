@@ -10,7 +10,7 @@ from minimax_nav.mission.mission import Goal, Mission
 from minimax_nav.planning import lines
 from minimax_nav.planning.critic import PAD, UNLIMITED, Critic
 from minimax_nav.planning.passage import Passage
-from minimax_nav.planning.reentry import way_in
+from minimax_nav.planning.reentry import IsOpen, way_in
 from minimax_nav.planning.route import route_cost, trace
 from minimax_nav.tuning import Tuning
 from minimax_nav.vehicle.motion import Motion
@@ -161,17 +161,29 @@ class Planner:
         grid, critic, way = self._grid, self.critic, [(x, y), (x, y)]
         self._catch_up()
         if not (grid.contains(x, y) and critic.is_open(grid.cell(x, y))):
-            way[1:] = way_in(self.limits, critic.is_open, x, y, self._standoff)
+            way[1:] = self._way_in(critic.is_open, x, y)
         if len(way) > 1 and not self.solve(budget, grid.cell(*way[-1])):
             return None
         self._prepared = False
         if len(way) > 1 and way[0] != way[-1] and not critic.has_route(grid.cell(*way[-1])):
-            way[1:] = way_in(self.limits, critic.has_route, x, y, self._standoff)
+            way[1:] = self._way_in(critic.has_route, x, y)
         if len(way) == 1:
             return _NO_ROUTE
         values = critic.problem, self._ground, PAD, critic.settled_below, critic.unit * self.speed
         route = trace(*values, way[-2][0] - grid.x0, way[-2][1] - grid.y0, grid.cell(*way[-1]))
         return np.vstack([self.local(way[:-2]), route]) if way[:-2] and len(route) else route
+
+    def _way_in(self, is_open: IsOpen, x: float, y: float) -> list[Point]:
+        """From beyond a limit, a fixed wing makes for a place with the room to stay inside."""
+        limits = self.limits
+        if self._passage and limits.is_beyond(x, y):
+
+            def is_roomy(cells: tuple[slice, slice]) -> np.ndarray:
+                return is_open(cells) & (limits.room[cells] > self._hold_room)
+
+            if way := way_in(limits, is_roomy, x, y, self._standoff):
+                return way
+        return way_in(limits, is_open, x, y, self._standoff)
 
     def cost(self, route: np.ndarray, leg: int, here: Point, heading: float, turn: float) -> float:
         """Of the rest of a route, in metres. Turning right round to join it costs `turn` more."""

@@ -49,7 +49,7 @@ LONGEST_EXTRA_DELAY = 1.2
 SUBSTEP = 0.34  # s, at most
 UNKNOWN_WIND = 0.25**2
 REFUTED = 60.0  # misfit is capped here, so that a vehicle that has changed is soon believed
-_COARSENESS = 0.1  # of a change of velocity; no row has just the right rate
+_COARSENESS = 0.1  # of a change of velocity
 _MEMORY = 60  # windows over which the wind and the scatter are averaged
 _LEAST_SCATTER = 0.02**2
 _LEAST_VEERING = 0.0015
@@ -75,17 +75,19 @@ _BANK = np.dtype([(name, "f8", (_ROWS,)) for name in " ".join(_FIELDS).split()],
 Bank = Any  # the record
 
 
-def new_bank(rate: float, delay: float) -> np.ndarray:
+def new_bank(rate: float, delay: float, described: bool) -> np.ndarray:
     """Round a nominal rate and delay, which are those of row `SHARES.index(1)` of each kind."""
     banks = np.zeros(1, _BANK)
     shares, extras, lags = np.tile(np.repeat(_ANSWERS, _RATES, axis=0), (KINDS, 1)).T
+    if described:  # a lag is no part of a description, and comes on top of its delay
+        shares[lags > USUAL_LAG] = 1.0
     banks["rate"] = rate * np.resize(SHARES, _ROWS)
     banks["delay"], banks["lag"] = shares * delay + extras, lags
     banks["wind_xx"] = banks["wind_yy"] = UNKNOWN_WIND
     return banks
 
 
-BANKS = new_bank(1.0, 0.0)
+BANKS = new_bank(1.0, 0.0, False)
 
 
 @kernel(inline="always")
@@ -129,7 +131,9 @@ def _advance(bank: Bank, kind: int, seconds: float) -> None:
         bank.moved_y[k] += mean_y * seconds
         bank.felt[k] += wind_felt(kind, mean_x, mean_y) * seconds
         bank.left[k] *= left
-        bank.change[k] += (left == 1) * min(most, 1.0)
+        # No row has just the right rate, delay and lag, and a change of velocity shows that up.
+        sloppy = 1.0 if left == 1 else min(lag + 0.5 * bank.delay[k], 4.0)
+        bank.change[k] += sloppy * 0.8 * (abs(ax - vx) + abs(ay - vy))
 
 
 @kernel(_nrt=False)

@@ -4,18 +4,17 @@ import math
 
 from minimax_nav.jit import kernel
 from minimax_nav.mission.clearance import Bounds
-from minimax_nav.vehicle.dynamics import rotated, unit
+from minimax_nav.vehicle.dynamics import rotated
 from minimax_nav.vehicle.escapes import (
     Ghost,
     backup_command,
+    circle_centre,
     circle_radius,
     circle_room,
     circle_slack,
-    course_of,
-    look_ahead,
-    sharpened,
 )
 from minimax_nav.vehicle.state import State
+from minimax_nav.vehicle.tracking import round_circle
 from minimax_nav.vehicle.tube import Rooms, room_round
 from minimax_nav.vehicle.turning import committed
 
@@ -47,9 +46,8 @@ def _choose_circle(s: State, bounds: Bounds, rooms: Rooms, ghost: Ghost) -> None
     left = circle_slack(s, bounds, rooms, ghost, 1.0)
     right = circle_slack(s, bounds, rooms, ghost, -1.0)
     s.side = 0.0 if max(left, right) < 0 else 1.0 if left > right else -1.0
-    s.radius, (east, north) = circle_radius(s), course_of(s, ghost[2], ghost[3])
-    s.centre_x = ghost[0] - s.side * s.radius * north
-    s.centre_y = ghost[1] + s.side * s.radius * east
+    s.radius = circle_radius(s)
+    s.centre_x, s.centre_y = circle_centre(s, ghost, s.side)
 
 
 @kernel(_nrt=False)
@@ -59,11 +57,4 @@ def circling(s: State, bounds: Bounds) -> tuple[float, float]:
     _choose_circle(s, bounds, rooms, ghost)
     if not s.side:
         return backup_command(s, bounds, rooms, ghost, 0.0)
-    at = s.ahead
-    out_x, out_y, look = at.x - s.centre_x, at.y - s.centre_y, look_ahead(s, at.vx, at.vy)
-    inward = math.atan((math.hypot(out_x, out_y) - s.radius) / look)
-    lead = s.interval / 2 + min(s.likely.lag, 1.0)
-    lead *= s.speed * math.hypot(at.vx + s.wind_x, at.vy + s.wind_y) / s.radius
-    east, north = rotated(out_x, out_y, s.side * (math.pi / 2 + inward + lead))
-    east, north = unit(east, north)
-    return sharpened(s, at.vx, at.vy, east, north)
+    return round_circle(s, s.centre_x, s.centre_y, s.radius, s.side)

@@ -18,11 +18,12 @@ from minimax_nav.vehicle.dynamics import (
     unit,
 )
 from minimax_nav.vehicle.envelope import RESERVE
-from minimax_nav.vehicle.state import State
+from minimax_nav.vehicle.state import LONGEST_PATH, State
 from minimax_nav.vehicle.tube import (
     CRASH,
     Rooms,
     answer_time,
+    regained,
     room_round,
     slack,
     spread,
@@ -32,7 +33,6 @@ from minimax_nav.vehicle.tube import (
 HARD = 2.0  # radians off the nose; such a command turns any vehicle as hard as it can
 STEP = 0.3  # radians of turn between two points of a predicted track
 NO_CIRCLE = -1e-9  # the slack of a track that stays clear, but never comes to a circle
-_MOST_STEPS = 2000
 
 # A predicted vehicle: its place and heading; the metres flown since a command could first act; the
 # seconds for which gusts have gone unanswered; and the least slack so far.
@@ -106,11 +106,16 @@ def step(
     return end_x, end_y, ax, ay, flown + math.hypot(end_x - x, end_y - y), adrift, least
 
 
+@kernel(inline="always")
+def circle_centre(s: State, ghost: Ghost, side: float) -> tuple[float, float]:
+    radius, (east, north) = circle_radius(s), course_of(s, ghost[2], ghost[3])
+    return ghost[0] - side * radius * north, ghost[1] + side * radius * east
+
+
 @kernel(_nrt=False)
 def circle_slack(s: State, bounds: Bounds, rooms: Rooms, ghost: Ghost, side: float) -> float:
     """Metres to spare, up to a radius, round the circle that it could turn onto here."""
-    radius, need, (east, north) = circle_radius(s), circle_room(s), course_of(s, ghost[2], ghost[3])
-    x, y = ghost[0] - side * radius * north, ghost[1] + side * radius * east
+    radius, need, (x, y) = circle_radius(s), circle_room(s), circle_centre(s, ghost, side)
     return room_round(bounds, rooms, x, y, need + radius) - need
 
 
@@ -145,16 +150,22 @@ def backup_command(
 def escape(
     s: State, bounds: Bounds, rooms: Rooms, ghost: Ghost, side: float, floor: float
 ) -> float:
-    """The slack of one backup: 0 if it is safe. It gives up at `floor`."""
+    """The slack of one backup: 0 if it is safe. It gives up at `floor`, and notes its path."""
+    path, circle = s.paths[1 - s.kept], s.circles[1 - s.kept]
     seconds, frame = STEP / turn_rate(s), bounds[AREA]
     across = (frame[WIDTH] + frame[HEIGHT]) / (s.speed * seconds)
-    for done in range(int(math.tau / STEP) if side else int(min(across + 30, _MOST_STEPS))):
+    for done in range(int(math.tau / STEP) if side else int(min(across + 30, LONGEST_PATH - 1))):
         if ghost[6] == CRASH:
             return CRASH + done  # the later, the better
         if ghost[6] <= floor:
             return ghost[6]
+        path[done + 1, 0], path[done + 1, 1] = ghost[0], ghost[1]
+        path[done + 1, 2], path[done + 1, 3] = course_of(s, ghost[2], ghost[3])
+        rooms = regained(bounds, rooms, ghost[0], ghost[1], ghost[4])
         for way in (1.0, -1.0):
             if circle_slack(s, bounds, rooms, ghost, way) >= 0:
+                circle[0], circle[1] = circle_centre(s, ghost, way)
+                circle[2], circle[3], s.lengths[1 - s.kept] = circle_radius(s), way, done + 2
                 return ghost[6]
         east, north = backup_command(s, bounds, rooms, ghost, side)
         ghost = step(s, bounds, rooms, ghost, east, north, seconds)

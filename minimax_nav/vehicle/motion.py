@@ -19,6 +19,7 @@ from minimax_nav.vehicle.tube import least_room
 
 _QUICKEST = 0.7  # 1/s; in any units, a vehicle that is not described takes a moment to stop
 _OVERWHELMING = 0.9  # of the speed, for wind and gust: a gale, or a vehicle that is stuck
+_OBEDIENT = 0.3  # of the speed; a vehicle that strays by more is not flying as it is told
 _FIRST_SCATTER = 0.1**2
 _WEATHER = "wind_x", "wind_y", "wind_xx", "gust"
 
@@ -51,6 +52,14 @@ def _choose(state: np.ndarray, banks: np.ndarray) -> None:
     choose(state[0], banks[0])
 
 
+@kernel(like(STATE), _nrt=False)
+def _resting_place(state: np.ndarray) -> tuple[float, float, float]:
+    s: State = state[0]
+    at, speed = s.ahead, math.hypot(s.ahead.vx, s.ahead.vy) + 1e-30
+    seconds = s.speed * stopping(speed, s.likely.rate, s.likely.lag) / speed
+    return at.x + seconds * at.vx, at.y + seconds * at.vy, math.sqrt(s.variance[0])
+
+
 class Motion:
     """Positions come in the mission's frame."""
 
@@ -68,7 +77,7 @@ class Motion:
     def describe(self, vehicle: Vehicle | None) -> None:
         """Begin from this description, knowing nothing more."""
         s, (rate, delay) = self._record, _nominal(vehicle, self._speed)
-        self.description, self.bank = vehicle, bank.new_bank(rate, delay)
+        self.description, self.bank = vehicle, bank.new_bank(rate, delay, vehicle is not None)
         kinds = (HOVERS, DRIFTS) if vehicle and vehicle.can_stop else (NOSE, COURSE)
         s["first_kind"], s["last_kind"] = kinds if vehicle else (HOVERS, COURSE)
         s["nominal"], s["nominal_row"] = (rate, delay, bank.USUAL_LAG), bank.SHARES.index(1)
@@ -80,7 +89,12 @@ class Motion:
         """A new flight, which owes nothing to the motion of the last."""
         s = self._record
         s["now"], s["side"], s["backup"] = (0.0, 0.0, 0.0, 0.0), 0.0, 0.0
+        self.forget_backup()
         self.restore(self.saved())  # so that a restarted program flies just the same
+
+    def forget_backup(self) -> None:
+        """It was safe only among the limits of its time."""
+        self._record["lengths"] = 0
 
     def observe(
         self, seconds: float, command: tuple[float, float] | None, x: float, y: float
@@ -117,6 +131,13 @@ class Motion:
         self.reach = carried * self._speed * (1 + min(math.hypot(wind_x, wind_y), 1))
         self.patience = 2 * (self.turn_time + self.lag + self.window)  # to answer a new route
         self.standoff = self.reach + 2 * self.gap_room  # nearer to a limit, the filter may act
+
+    def resting_place(self) -> tuple[float, float, float] | None:
+        """Where it would stop if told to now, and the deviation; None unless that can be told."""
+        if not self.stops or self.widened or self.gust > _OBEDIENT or self._record["windows"] < 2:
+            return None
+        x, y, deviation = _resting_place(self.state)
+        return x + self._corner[0], y + self._corner[1], deviation
 
     @property
     def keeps_speed(self) -> bool:
@@ -156,14 +177,12 @@ class Motion:
         taken = delay * math.log(fastest / rim) + (fastest - rim) / rate
         return begins * self._speed - DEPTH * radius, taken - (begins - room) / fastest
 
-    def settled(self) -> np.ndarray:
-        """A copy of the state as it will be in steady flight, with the wind known."""
+    def settled(self, caution: float = 1.0) -> np.ndarray:
+        """A copy of the state, with the wind known and the gusts `caution` times as strong."""
         s = (state := self.state.copy())[0]
-        s["wind_doubt"], s["variance"], s["samples"] = (
-            0.0,
-            (min(s["variance"][0], s["noise"]), 0, 0),
-            1,
-        )
+        s["gust"] = caution * s["gust"]
+        s["wind_doubt"], s["samples"], s["lengths"] = 0.0, 1, 0
+        s["variance"] = min(s["variance"][0], s["noise"]), 0.0, min(s["variance"][2], s["noise"])
         return state
 
     def saved(self) -> dict[str, np.ndarray]:

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+LONGEST_PATH = 600  # points
+
 _RESPONSE = np.dtype([("rate", "f8"), ("delay", "f8"), ("lag", "f8")])  # 1/s or rad/s; s; s
 _POSE = np.dtype([("x", "f8"), ("y", "f8"), ("vx", "f8"), ("vy", "f8")])
 
@@ -49,7 +51,13 @@ _STATE = np.dtype(
         ("wind_doubt", "f8"),
         ("gust", "f8"),  # the fastest that it has been thrown off its course, for seconds on end
         ("ahead", _POSE),  # when a command given now takes effect; the velocity is through the air
-        ("backup", "f8"),  # of a vehicle that cannot stop: the side of the last that was safe, or 0
+        # The backups of a vehicle that cannot stop: the last that was safe, and one being tried.
+        ("backup", "f8"),  # the side to which that one turns, or 0
+        ("kept", "i8"),  # which of the two it is
+        ("passed", "i8"),  # its points that are behind the vehicle
+        ("lengths", "i8", (2,)),
+        ("paths", "f8", (2, LONGEST_PATH, 4)),  # places, and the courses there
+        ("circles", "f8", (2, 4)),  # on which they end: x, y, radius and side
         # The circle that it holds.
         ("centre_x", "f8"),
         ("centre_y", "f8"),

@@ -58,6 +58,24 @@ def rooms_at(s: State, bounds: Bounds, x: float, y: float) -> Rooms:
     return _room(s, bounds, 0, x, y), _room(s, bounds, 1, x, y), _room(s, bounds, 2, x, y)
 
 
+@kernel(inline="always")
+def _regained(bounds: Bounds, rooms: Rooms, kind: int, x: float, y: float, flown: float) -> float:
+    if not math.isnan(rooms[kind]):
+        return rooms[kind]
+    here = clearance(bounds, kind, x, y)
+    return here - _RECOVERY * flown if 0 < here < math.inf else math.nan
+
+
+@kernel(_nrt=False)
+def regained(bounds: Bounds, rooms: Rooms, x: float, y: float, flown: float) -> Rooms:
+    """A limit counts again from where a predicted track has come back within it."""
+    area, fences = (
+        _regained(bounds, rooms, 0, x, y, flown),
+        _regained(bounds, rooms, 1, x, y, flown),
+    )
+    return area, fences, _regained(bounds, rooms, 2, x, y, flown)
+
+
 @kernel(_nrt=False)
 def slack(
     bounds: Bounds,
@@ -83,9 +101,11 @@ def slack(
 
 @kernel(_nrt=False)
 def room_round(bounds: Bounds, rooms: Rooms, x: float, y: float, most: float) -> float:
-    """From a point to the nearest margin that counts, up to `most`."""
+    """From a point to the nearest margin, or outline of a limit that it is beyond; up to `most`."""
     for kind in range(3):
-        if not math.isnan(rooms[kind]):
-            margin = margin_of(bounds, kind)
+        margin = margin_of(bounds, kind)
+        if math.isnan(rooms[kind]):
+            most = min(most, abs(line_clearance(bounds, kind, x, y, x, y, most)))
+        else:
             most = min(most, line_clearance(bounds, kind, x, y, x, y, most + margin) - margin)
     return most

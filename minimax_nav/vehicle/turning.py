@@ -17,6 +17,7 @@ from minimax_nav.vehicle.escapes import (
     straight_on,
 )
 from minimax_nav.vehicle.state import State
+from minimax_nav.vehicle.tracking import along_path, keep_path
 from minimax_nav.vehicle.tube import Rooms, rooms_at, turn_rate
 
 _LOYALTY = 0.3  # turning radii of slack by which another backup must beat the one under way
@@ -51,7 +52,8 @@ def _flown(s: State, bounds: Bounds, rooms: Rooms, ghost: Ghost, angle: float) -
 @kernel(_nrt=False)
 def _passes(s: State, bounds: Bounds, rooms: Rooms, ghost: Ghost, angle: float) -> bool:
     side = safe_escape(s, bounds, rooms, _flown(s, bounds, rooms, ghost, angle))
-    s.backup = s.backup if math.isnan(side) else side
+    if not math.isnan(side):
+        keep_path(s, ghost, side)
     return not math.isnan(side)
 
 
@@ -96,8 +98,13 @@ def _nearest_safe(s: State, bounds: Bounds, rooms: Rooms, ghost: Ghost, wanted: 
         return wanted
     side = safe_escape(s, bounds, rooms, ghost)
     if math.isnan(side):
-        return _least_unsafe(s, bounds, rooms, ghost, wanted)
-    s.backup, best = side, _backup_angle(s, bounds, rooms, ghost, side)
+        (east, north), (nx, ny) = along_path(s), straight_on(s, ghost[2], ghost[3])
+        if math.isnan(east):
+            s.lengths[s.kept] = 0
+            return _least_unsafe(s, bounds, rooms, ghost, wanted)
+        return angle_from(nx, ny, east, north)
+    keep_path(s, ghost, side)
+    best = _backup_angle(s, bounds, rooms, ghost, side)
     # Beyond this, a larger angle turns it no faster.
     full = min(s.allowed.rate * (s.interval + s.allowed.lag) / 0.6, HARD)
     safe, unsafe = min(max(best, -full), full), min(max(wanted, -full), full)
