@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from minimax_nav.errors import InputError
 from minimax_nav.mavlink.channel import DEGREE, Channel, Message, enum_name, mav
-from minimax_nav.mavlink.vehicle import PLANE, PX4, Vehicle
+from minimax_nav.mavlink.firmware import PLANE, PX4, Firmware
 from minimax_nav.zones.fence import Item
 
 log = logging.getLogger(__name__)
@@ -42,10 +42,10 @@ _Dialogue = Generator[_Question, Message | None, Any]
 
 
 class FenceDownload:
-    def __init__(self, channel: Channel, vehicle: Vehicle) -> None:
+    def __init__(self, channel: Channel, firmware: Firmware) -> None:
         self.fence: Fence | None = None  # the latest whole one
         self.problem = ""  # why the latest download failed
-        self._channel, self._vehicle = channel, vehicle
+        self._channel, self._firmware = channel, firmware
         self._parameters: dict[str, float] = {}
         self._dialogue: _Dialogue | None = None
         self._question: _Question | None = None
@@ -88,14 +88,14 @@ class FenceDownload:
 
     def _download(self) -> _Dialogue:
         if (
-            self._vehicle is PLANE
+            self._firmware is PLANE
             and (yield from self._parameter("FENCE_ACTION")) in _GUIDED_ACTIONS
         ):
             raise InputError(
                 "FENCE_ACTION enters GUIDED, where the link would override it; allowed: RTL"
             )
         items = yield from self._items()
-        if self._vehicle is PX4:
+        if self._firmware is PX4:
             radius = yield from self._parameter("GF_MAX_HOR_DIST")
         else:
             if items and int((yield from self._parameter("FENCE_OPTIONS"))) & _UNION_OPTION:

@@ -10,12 +10,13 @@ from minimax_nav.guidance.feed import Feed
 from minimax_nav.mavlink.channel import Channel, Message, mav
 from minimax_nav.mavlink.fence_download import FenceDownload
 from minimax_nav.mavlink.fence_keeper import FenceKeeper
+from minimax_nav.mavlink.firmware import PLANE, PX4, Firmware, identify
+from minimax_nav.mavlink.multirotor import Multirotor
 from minimax_nav.mavlink.news import News
+from minimax_nav.mavlink.plane import Plane
 from minimax_nav.mavlink.position import Fix, Locator
 from minimax_nav.mavlink.settings import LinkSettings
-from minimax_nav.mavlink.steering import Multirotor, Plane
 from minimax_nav.mavlink.streams import Streams
-from minimax_nav.mavlink.vehicle import PLANE, PX4, Vehicle, identify
 
 log = logging.getLogger(__name__)
 
@@ -28,8 +29,8 @@ ORIGIN_POLL = 5.0
 class _Autopilot:
     """What is known of the autopilot, from its first heartbeat on."""
 
-    def __init__(self, vehicle: Vehicle, steering: Multirotor | Plane, streams: Streams) -> None:
-        self.vehicle, self.steering, self.streams = vehicle, steering, streams
+    def __init__(self, firmware: Firmware, steering: Multirotor | Plane, streams: Streams) -> None:
+        self.firmware, self.steering, self.streams = firmware, steering, streams
         self.heard = -math.inf
         self.guided = self.armed = self.airborne = False
 
@@ -37,7 +38,7 @@ class _Autopilot:
     def withheld(self) -> str:
         """Why the vehicle is not the link's to steer. A setpoint would cut a take-off short."""
         if not self.guided:
-            return f"the mode is not {self.vehicle.mode_name}"
+            return f"the mode is not {self.firmware.mode_name}"
         if not self.armed:
             return "the vehicle is not armed"
         return "" if self.airborne else "on the ground, taking off or landing"
@@ -121,33 +122,35 @@ class Link:
         elif not _is_booting_or_payload(heartbeat):
             self._adopt(identify(heartbeat), heartbeat.get_srcComponent())
 
-    def _adopt(self, vehicle: Vehicle, component: int) -> None:
+    def _adopt(self, firmware: Firmware, component: int) -> None:
         channel, mission = self._channel, self._navigator.mission
         channel.autopilot = component
         steering: Multirotor | Plane = (
             Plane(channel, self.settings, mission.speed)
-            if vehicle is PLANE
-            else Multirotor(channel, self.settings, always=vehicle is PX4)
+            if firmware is PLANE
+            else Multirotor(channel, self.settings, always=firmware is PX4)
         )
         intervals = {
             self._locator.source: min(POSITION_INTERVAL, mission.sample_time),
             mav.MAVLINK_MSG_ID_EXTENDED_SYS_STATE: STATE_INTERVAL,
             mav.MAVLINK_MSG_ID_HEARTBEAT: STATE_INTERVAL,
-            vehicle.estimator_message: STATE_INTERVAL,
+            firmware.estimator_message: STATE_INTERVAL,
         }
-        self._autopilot = _Autopilot(vehicle, steering, Streams(channel, intervals))
+        self._autopilot = _Autopilot(firmware, steering, Streams(channel, intervals))
         if self.settings.fence:
-            download = FenceDownload(channel, vehicle)
+            download = FenceDownload(channel, firmware)
             self._fence = FenceKeeper(download, self._navigator, self._worker)
 
     def _hear(self, now: float, autopilot: _Autopilot, message: Message) -> None:
         kind = message.get_msgId()
         if kind == mav.MAVLINK_MSG_ID_HEARTBEAT:
             if now - autopilot.heard > HEARTBEAT_TIMEOUT:
-                log.info("connected to %s, system %d", autopilot.vehicle.name, self.settings.system)
+                log.info(
+                    "connected to %s, system %d", autopilot.firmware.name, self.settings.system
+                )
                 self._start_afresh(now, autopilot)
             autopilot.heard = now
-            autopilot.guided = autopilot.vehicle.is_guided(message)
+            autopilot.guided = autopilot.firmware.is_guided(message)
             autopilot.armed = bool(message.base_mode & mav.MAV_MODE_FLAG_SAFETY_ARMED)
             autopilot.airborne &= autopilot.armed
             if not autopilot.guided:

@@ -8,10 +8,10 @@ from os import PathLike
 
 from minimax_nav.errors import InputError
 from minimax_nav.guidance.feed import Feed
+from minimax_nav.mavlink.firmware import UnsupportedVehicle
 from minimax_nav.mavlink.link import Link
 from minimax_nav.mavlink.port import Port
 from minimax_nav.mavlink.settings import LinkSettings
-from minimax_nav.mavlink.steering import UnsupportedVehicle
 from minimax_nav.mission.mission import Mission
 
 log = logging.getLogger(__name__)

@@ -6,8 +6,9 @@ import pytest
 from minimax_nav import Command, Status
 from minimax_nav.mavlink.channel import Channel
 from minimax_nav.mavlink.frames import course_degrees, enu_from_ned
+from minimax_nav.mavlink.multirotor import Multirotor
+from minimax_nav.mavlink.plane import Plane
 from minimax_nav.mavlink.settings import LinkSettings
-from minimax_nav.mavlink.steering import Multirotor, Plane
 
 # ENU heading in degrees; north and east m/s at 10 m/s; NED yaw in radians; compass degrees
 DIRECTIONS = [

@@ -10,8 +10,8 @@ from support.tables import assert_documented
 from minimax_nav import Hold, Status
 from minimax_nav.guidance.feed import Stepped
 from minimax_nav.mavlink.channel import mav
+from minimax_nav.mavlink.firmware import UnsupportedVehicle
 from minimax_nav.mavlink.settings import LinkSettings
-from minimax_nav.mavlink.steering import UnsupportedVehicle
 
 EVERY = pytest.mark.parametrize("kind", [Copter, Px4, Plane])
 

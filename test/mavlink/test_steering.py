@@ -5,7 +5,7 @@ from support.autopilot import Copter, Plane, Px4
 from support.link_bench import Bench
 
 from minimax_nav import Hold, Status
-from minimax_nav.mavlink.steering import UnsupportedVehicle
+from minimax_nav.mavlink.firmware import UnsupportedVehicle
 
 MULTIROTORS = pytest.mark.parametrize("kind", [Copter, Px4])
 

@@ -1,13 +1,17 @@
-"""Which vehicle a heartbeat comes from, and whether its pilot has handed over."""
+"""Which firmware a heartbeat comes from, and whether its pilot has handed over."""
 
 from dataclasses import dataclass
 
+from minimax_nav.errors import InputError
 from minimax_nav.mavlink.channel import Message, enum_name, mav
-from minimax_nav.mavlink.steering import UnsupportedVehicle
+
+
+class UnsupportedVehicle(InputError):
+    """The link cannot steer this vehicle. The message says what it is."""
 
 
 @dataclass(frozen=True)
-class Vehicle:
+class Firmware:
     name: str
     mode_name: str  # the one mode in which the link steers
     mode: int
@@ -18,9 +22,9 @@ class Vehicle:
         return bool(heartbeat.custom_mode & self.mode_mask == self.mode)
 
 
-COPTER = Vehicle("ArduCopter", "GUIDED", 4, 0xFFFFFFFF, mav.MAVLINK_MSG_ID_EKF_STATUS_REPORT)
-PLANE = Vehicle("ArduPlane", "GUIDED", 15, 0xFFFFFFFF, mav.MAVLINK_MSG_ID_EKF_STATUS_REPORT)
-PX4 = Vehicle("PX4", "OFFBOARD", 6 << 16, 0xFF << 16, mav.MAVLINK_MSG_ID_ESTIMATOR_STATUS)
+COPTER = Firmware("ArduCopter", "GUIDED", 4, 0xFFFFFFFF, mav.MAVLINK_MSG_ID_EKF_STATUS_REPORT)
+PLANE = Firmware("ArduPlane", "GUIDED", 15, 0xFFFFFFFF, mav.MAVLINK_MSG_ID_EKF_STATUS_REPORT)
+PX4 = Firmware("PX4", "OFFBOARD", 6 << 16, 0xFF << 16, mav.MAVLINK_MSG_ID_ESTIMATOR_STATUS)
 
 _MULTIROTORS = (
     mav.MAV_TYPE_TRICOPTER,
@@ -38,9 +42,9 @@ _SUPPORTED = {
 }
 
 
-def identify(heartbeat: Message) -> Vehicle:
-    if vehicle := _SUPPORTED.get((heartbeat.autopilot, heartbeat.type)):
-        return vehicle
+def identify(heartbeat: Message) -> Firmware:
+    if firmware := _SUPPORTED.get((heartbeat.autopilot, heartbeat.type)):
+        return firmware
     raise UnsupportedVehicle(
         f"system {heartbeat.get_srcSystem()} is a {enum_name('MAV_TYPE', heartbeat.type)} on "
         f"{enum_name('MAV_AUTOPILOT', heartbeat.autopilot)}; supported: multirotors on ArduCopter "
