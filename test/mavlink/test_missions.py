@@ -5,7 +5,7 @@ import random
 
 import numpy as np
 import pytest
-from support.autopilot import Copter
+from support.autopilot import Copter, capped
 from support.link_bench import Bench
 
 from minimax_nav import Navigator, Status
@@ -18,18 +18,12 @@ BASE = {
 
 
 class HeavyCopter(Copter):
-    """It brakes as ArduCopter 4.6 does by default, and its airspeed is 10.2 m/s at most."""
+    """Its airspeed is 10.2 m/s at most, as ArduCopter 4.6's is by default."""
 
     wind = 0j  # north + i east
 
-    def move(self, seconds):
-        wanted = complex(*(self.wanted if self.mode == self.GUIDED else self.stick)[:2])
-        air = wanted - self.wind
-        wanted = self.wind + air * min(10.2 / (abs(air) or 1), 1)
-        velocity = complex(*self.velocity[:2])
-        gap = wanted - velocity
-        velocity += gap * min(2.2 * seconds / (abs(gap) or 1), 1)
-        self.velocity = [velocity.real, velocity.imag, 0.0]
+    def within_reach(self, velocity):
+        return self.wind + capped(velocity - self.wind, 10.2)
 
 
 class PromptCopter(HeavyCopter):
@@ -70,12 +64,13 @@ def flown_light():
     return navigator.memory()
 
 
-def test_the_heavy_copter_needs_23_m_to_brake():
-    copter = HeavyCopter()
-    copter.velocity = [10.0, 0.0, 0.0]
+@pytest.mark.parametrize(("speed", "distance"), [(10, 23), (12, 33)])
+def test_the_test_copter_brakes_as_arducopter_does(speed, distance):
+    copter = Copter()
+    copter.velocity = [speed, 0.0, 0.0]
     while copter.speed > 1e-9:
-        copter.advance(0.05)
-    assert (copter.time, copter.north) == pytest.approx((4.5, 23), rel=0.03)
+        copter.advance(0.02)
+    assert copter.north == pytest.approx(distance, rel=0.04)
 
 
 @pytest.mark.parametrize("wind", [0j, 3.54 + 3.54j], ids=["calm", "wind"])

@@ -4,14 +4,16 @@ It shares no code with the link: its numbers are literal, and its frames and geo
 Whatever a real autopilot would refuse, or a pilot would not forgive, goes into `violations`.
 """
 
+import cmath
 import math
-from types import SimpleNamespace
+from types import MappingProxyType, SimpleNamespace
 
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
 LAT, LON = 47.39, 8.54
 # Metres in a degree at LAT, on WGS 84.
 NORTH_METRES, EAST_METRES = 111_178.5, 75_500.8
+GROUND, THINNING = 400, 1.04  # metres above sea level, and how much thinner the air is there
 ACCEPTED, DENIED, UNSUPPORTED, FAILED = 0, 2, 3, 4
 ON_GROUND, IN_AIR, TAKING_OFF = 1, 2, 3
 
@@ -28,6 +30,10 @@ def fence_circle(command, east, north, radius):
     return [(command, radius, 0, *degrees_e7(east, north))]
 
 
+def capped(vector, length):
+    return vector * min(1.0, length / abs(vector)) if vector else vector
+
+
 class Autopilot:
     """The protocol that all three share. Positions are metres from (LAT, LON)."""
 
@@ -41,7 +47,7 @@ class Autopilot:
         self.system, self.frame = system, self.FRAME
         self.mode, self.armed, self.landed = self.MANUAL, True, IN_AIR
         self.fence, self.fence_refusal = [], None
-        self.parameters = {"FENCE_TYPE": 7, "FENCE_ENABLE": 0, "FENCE_OPTIONS": 0}
+        self.parameters = dict(self.PARAMETERS)
         self.estimator_flags = 0b111111
         self.sensor_on = True
         self.refused_streams = set()
@@ -93,6 +99,10 @@ class Autopilot:
                 self.emit(kind)
         return self.drain()
 
+    def put_off(self, kind, seconds):
+        """Send the next message of a stream late."""
+        self._due[kind] += seconds
+
     def drain(self):
         packets = self._outbox[:]
         self._outbox.clear()
@@ -112,9 +122,13 @@ class Autopilot:
         elif kind == 33:
             height = round(self.altitude * 1000)
             place = degrees_e7(self.east, self.north)
-            out.global_position_int_send(self.boot_ms, *place, height + 400_000, height, 0, 0, 0, 0)
+            heights, speeds = (
+                (height + GROUND * 1000, height),
+                [round(100 * v) for v in self.velocity],
+            )
+            out.global_position_int_send(self.boot_ms, *place, *heights, *speeds, 0)
         elif kind == 49:
-            out.gps_global_origin_send(*degrees_e7(*self.origin), 400_000)
+            out.gps_global_origin_send(*degrees_e7(*self.origin), GROUND * 1000)
         elif kind == 193:
             out.ekf_status_report_send(self.estimator_flags, 0, 0, 0, 0, 0)
         elif kind == 230:
@@ -182,14 +196,25 @@ class Autopilot:
 
 
 class Copter(Autopilot):
-    """ArduCopter: brakes 3 s after the last setpoint, and accelerates at 2.5 m/s2."""
+    """ArduCopter: limits its acceleration and jerk, and brakes 3 s after the last setpoint."""
 
     TIMEOUT = 3.0
+    PARAMETERS = MappingProxyType(
+        {
+            "FENCE_TYPE": 7,
+            "FENCE_ENABLE": 0,
+            "FENCE_OPTIONS": 0,
+            "WPNAV_ACCEL": 250,
+            "PSC_JERK_XY": 5,
+            "ANGLE_MAX": 3000,
+            "PSC_ANGLE_MAX": 0,
+        }
+    )
 
     def __init__(self, *args, **options):
         super().__init__(*args, **options)
         self.wanted, self.wanted_at, self.yaw = (0.0, 0.0, 0.0), -math.inf, 0.0
-        self.stick = (0.0, 0.0, 0.0)
+        self.stick, self.push = (0.0, 0.0, 0.0), 0j  # push: m/s2 north + i east
         self.sink = 0.0  # m/s that the velocity loop does not take out
 
     def set_mode(self, mode):
@@ -217,20 +242,33 @@ class Copter(Autopilot):
         wanted = self.stick if self.mode != self.GUIDED else self.wanted
         if self.mode == self.GUIDED and self.time - self.wanted_at > self.TIMEOUT:
             wanted = 0.0, 0.0, 0.0
-        gap = math.dist(wanted, self.velocity)
-        share = min(1.0, 2.5 * seconds / gap) if gap else 0.0
-        self.velocity = [v + share * (w - v) for v, w in zip(self.velocity, wanted, strict=True)]
+        velocity, target = complex(*self.velocity[:2]), self.within_reach(complex(*wanted[:2]))
+        self.accelerate(target - velocity, seconds)
+        velocity += self.push * seconds
+        if abs(target - velocity) < 0.01:
+            velocity = target
+        self.velocity = [velocity.real, velocity.imag, wanted[2]]
         self.altitude -= self.sink * seconds
+
+    def within_reach(self, velocity):
+        return velocity
+
+    def accelerate(self, gap, seconds):
+        most = self.parameters.get("WPNAV_ACCEL", 250) / 100
+        jerk = self.parameters.get("PSC_JERK_XY", 5)
+        self.push += capped(capped(gap * jerk / most, most) - self.push, jerk * seconds)
 
 
 class Px4(Copter):
     """PX4: OFFBOARD needs a running stream of 2 Hz, and fails safe 1 s after it stops."""
 
     FIRMWARE, GUIDED, MANUAL = 12, 6 << 16, 3 << 16
+    PARAMETERS = MappingProxyType(
+        {"GF_MAX_HOR_DIST": 0, "MPC_ACC_HOR": 3, "MPC_TILTMAX_AIR": 45, "MPC_XY_VEL_P_ACC": 1.8}
+    )
 
     def __init__(self, *args, **options):
         super().__init__(*args, **options)
-        self.parameters = {"GF_MAX_HOR_DIST": 0}
         self.streamed_at, self.failsafes = -math.inf, 0
 
     def set_mode(self, mode):
@@ -251,31 +289,64 @@ class Px4(Copter):
             self.take_over()
         super().move(seconds)
 
+    def accelerate(self, gap, seconds):
+        """Nothing shapes a setpoint. The attitude takes 0.15 s, and the thrust gives 4 m/s2."""
+        self.push += (capped(1.8 * gap, 4.0) - self.push) * seconds / 0.15
+
 
 class Plane(Autopilot):
-    """ArduPlane 4.6: keeps its last course for ever, and only a change of mode clears it."""
+    """ArduPlane 4.6: keeps its last course for ever, and only a change of mode clears it.
+
+    It banks in proportion to its error in course. With no course it circles a centre by the L1 law.
+    """
 
     FRAME, GUIDED, MANUAL, LOITER = 1, 15, 5, 12
-    LOITER_RADIUS = 80.0
+    ROLL_TIME = 0.5
+    PARAMETERS = MappingProxyType(
+        {
+            "FENCE_ACTION": 1,
+            "FENCE_TYPE": 4,
+            "FENCE_ENABLE": 0,
+            "FENCE_OPTIONS": 0,
+            "ROLL_LIMIT_DEG": 65,
+            "AIRSPEED_MIN": 10,
+            "AIRSPEED_CRUISE": 22,
+            "AIRSPEED_MAX": 30,
+            "GUIDED_P": 5000,
+            "WP_LOITER_RAD": 80,
+            "NAVL1_PERIOD": 15,
+        }
+    )
 
     def __init__(self, *args, **options):
         super().__init__(*args, **options)
-        self.course, self.airspeed, self.wind = 0.0, 22.0, (0.0, 0.0)  # wind: north, east
+        self.nose = self.bank = 0.0  # clockwise from north, and to the right
+        self.grip = 0.69  # of a coordinated turn, as in SITL
+        self.airspeed, self.wind = 22.0, (0.0, 0.0)  # wind: north, east
         self.wanted, self.acceleration = None, 0.0
-        self.has_guided_heading = True
-        self.parameters |= {"FENCE_ACTION": 1, "FENCE_TYPE": 4}
+        self.circle = None  # centre as north + i east, and radius, negative if anticlockwise
+        self.has_guided_heading, self.blocked_modes, self.reposition_answer = True, (), ACCEPTED
         self.parked = False  # stays put until its first course, for tests on the real clock
 
     def set_mode(self, mode):
         if mode != self.mode:
             self.mode, self.wanted = mode, None
+            self.airspeed = self.parameters.get("AIRSPEED_CRUISE", 22.0)
+            self.circle = complex(self.north, self.east), self.parameters.get("WP_LOITER_RAD") or 60
+
+    def obey_mode(self, mode):
+        if self.mode not in (self.GUIDED, self.LOITER):
+            self.violations.append("took the plane from its pilot")
+        if mode not in (self.mode, *self.blocked_modes):
+            self.set_mode(mode)
+            self._due[0] = 0
+        return ACCEPTED  # even if the mode is blocked
 
     def command(self, message):
         if message.command == 17:
-            if self.mode not in (self.GUIDED, self.LOITER):
-                self.violations.append("took the plane from its pilot")
-            self.set_mode(self.LOITER)
-            return ACCEPTED
+            return self.obey_mode(self.LOITER)
+        if message.command == 192:
+            return self.reposition(message)
         if message.command not in (43000, 43002):
             return super().command(message)
         if not self.has_guided_heading:
@@ -290,25 +361,56 @@ class Plane(Autopilot):
                 return FAILED
             self.airspeed = message.param2
         elif 0 <= message.param2 < 360:
-            self.wanted = math.radians(message.param2)
-            self.acceleration = min(max(message.param3, 0.05), 9.8)
+            self.wanted, self.acceleration = math.radians(message.param2), max(message.param3, 0.05)
         else:
             self.violations.append(f"course {message.param2}")
             return DENIED
+        return ACCEPTED
+
+    def reposition(self, message):
+        if self.reposition_answer != ACCEPTED:
+            return self.reposition_answer
+        if int(message.param2) & 1:
+            self.obey_mode(self.GUIDED)
+        elif self.mode != self.GUIDED:
+            return FAILED
+        if message.frame != 0 or abs(message.z - GROUND - self.altitude) > 3:
+            self.violations.append(f"sent it to {message.z} m in frame {message.frame}")
+        north, east = message.x / 1e7 - LAT, message.y / 1e7 - LON
+        radius = int(message.param3) * (-1 if message.param4 else 1)
+        self.circle = complex(north * NORTH_METRES, east * EAST_METRES), radius
         return ACCEPTED
 
     def move(self, seconds):
         self.parked &= self.wanted is None
         if self.parked:
             return
+        true = self.airspeed * math.sqrt(THINNING)
+        velocity = cmath.rect(true, self.nose) + complex(*self.wind)
+        most, bank = math.radians(self.parameters.get("ROLL_LIMIT_DEG", 65)), 0.0
         if self.wanted is not None:
-            error = (self.wanted - self.course + math.pi) % math.tau - math.pi
-            most = self.acceleration / self.airspeed
-            self.course += min(max(error, -most), most) * seconds
-        elif self.mode != self.MANUAL:
-            self.course += self.airspeed / self.LOITER_RADIUS * seconds
-        north, east = math.cos(self.course), math.sin(self.course)
-        along = self.wind[0] * north + self.wind[1] * east
-        across = self.wind[1] * north - self.wind[0] * east
-        ground = along + math.sqrt(self.airspeed**2 - across**2)
-        self.velocity = [ground * north, ground * east, 0.0]
+            error = math.remainder(self.wanted - cmath.phase(velocity), math.tau)
+            bank = math.radians(self.parameters.get("GUIDED_P", 5000) / 100) * error
+            most = min(most, math.atan(self.acceleration / 9.81))
+        elif self.mode != self.MANUAL and self.circle:
+            bank = math.atan(self.circling(velocity) / 9.81)
+        self.bank += (min(max(bank, -most), most) - self.bank) * seconds / self.ROLL_TIME
+        self.nose += self.grip * 9.81 * math.tan(self.bank) / true * seconds
+        self.velocity = [velocity.real, velocity.imag, 0.0]
+
+    def circling(self, velocity):
+        """The acceleration to the right: a spring and a damper on the radius, or a capture."""
+        centre, radius = self.circle
+        side, radius = math.copysign(1, radius), abs(radius) * THINNING
+        offset = complex(self.north, self.east) - centre
+        relative = velocity * cmath.rect(1, -cmath.phase(offset or velocity))
+        outward, onward, off = relative.real, side * relative.imag, abs(offset) - radius
+        rate = math.tau / self.parameters.get("NAVL1_PERIOD", 15)
+        spring = off * rate**2 + 1.5 * rate * outward
+        if outward > 0 > onward:
+            spring = max(spring, 0)
+        inward = spring + onward**2 / max(radius / 2, abs(offset))
+        if off > 0:
+            angle = min(max(math.atan2(onward, -outward), -math.pi / 2), math.pi / 2)
+            inward = min(inward, 1.5 * rate * abs(velocity) * math.sin(angle))
+        return side * inward

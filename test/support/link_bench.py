@@ -5,6 +5,7 @@ import math
 import random
 from concurrent.futures import Executor, Future
 
+import numpy as np
 from support.autopilot import LAT, LON, Plane
 
 from minimax_nav import Mission, Navigator, Status
@@ -25,6 +26,18 @@ def mission_data(kind, **changes):
         "sample_time": 0.1,
         "origin": {"lat": LAT, "lon": LON},
     } | changes
+
+
+def box(west, east, south, north):
+    return [(west, south), (east, south), (east, north), (west, north)]
+
+
+def outside_of(track, west, east, south, north):
+    """How far each place is outside a box; negative inside."""
+    x, y = np.transpose(track)
+    across, along = np.maximum(west - x, x - east), np.maximum(south - y, y - north)
+    beyond = np.hypot(np.maximum(across, 0), np.maximum(along, 0))
+    return beyond + np.minimum(np.maximum(across, along), 0)
 
 
 def short_hop(kind, folder, **changes):
