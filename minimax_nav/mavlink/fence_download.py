@@ -45,6 +45,7 @@ class FenceDownload:
     def __init__(self, channel: Channel, firmware: Firmware) -> None:
         self.fence: Fence | None = None  # the latest whole one
         self.problem = ""  # why the latest download failed
+        self.may_be_breach = firmware is PLANE  # whether the fence might be what chose GUIDED
         self._channel, self._firmware = channel, firmware
         self._parameters: dict[str, float] = {}
         self._dialogue: _Dialogue | None = None
@@ -94,6 +95,7 @@ class FenceDownload:
             raise InputError(
                 "FENCE_ACTION enters GUIDED, where the link would override it; allowed: RTL"
             )
+        self.may_be_breach = False
         items = yield from self._items()
         if self._firmware is PX4:
             radius = yield from self._parameter("GF_MAX_HOR_DIST")

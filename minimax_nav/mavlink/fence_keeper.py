@@ -41,9 +41,7 @@ class FenceKeeper:
             drawing, self._drawing = self._drawing, None
             try:
                 self._navigator.set_keep_out(drawing.result())
-                self._problem, goal = "", self._navigator.goal
-                if self._navigator.keep_out.covers(goal.x, goal.y):
-                    log.warning("the autopilot's fence, with `margin`, forbids the goal")
+                self._problem = ""
             except InputError as error:
                 self._problem = str(error)
                 log.warning("holding: %s", error)

@@ -8,15 +8,19 @@ from concurrent.futures import Executor
 from minimax_nav.guidance.command import WAITING, Hold, Status
 from minimax_nav.guidance.feed import Feed
 from minimax_nav.mavlink.channel import Channel, Message, mav
+from minimax_nav.mavlink.course_lead import CourseLead
 from minimax_nav.mavlink.fence_download import FenceDownload
 from minimax_nav.mavlink.fence_keeper import FenceKeeper
-from minimax_nav.mavlink.firmware import PLANE, PX4, Firmware, identify
+from minimax_nav.mavlink.firmware import PLANE, Firmware, identify
+from minimax_nav.mavlink.goal_check import GoalCheck
 from minimax_nav.mavlink.multirotor import Multirotor
 from minimax_nav.mavlink.news import News
+from minimax_nav.mavlink.parking import Parking
 from minimax_nav.mavlink.plane import Plane
 from minimax_nav.mavlink.position import Fix, Locator
 from minimax_nav.mavlink.settings import LinkSettings
 from minimax_nav.mavlink.streams import Streams
+from minimax_nav.mavlink.vehicle_keeper import VehicleKeeper
 
 log = logging.getLogger(__name__)
 
@@ -29,8 +33,15 @@ ORIGIN_POLL = 5.0
 class _Autopilot:
     """What is known of the autopilot, from its first heartbeat on."""
 
-    def __init__(self, firmware: Firmware, steering: Multirotor | Plane, streams: Streams) -> None:
-        self.firmware, self.steering, self.streams = firmware, steering, streams
+    def __init__(
+        self,
+        firmware: Firmware,
+        vehicle: VehicleKeeper,
+        steering: Multirotor | Plane,
+        streams: Streams,
+    ) -> None:
+        self.firmware, self.vehicle = firmware, vehicle
+        self.steering, self.streams = steering, streams
         self.heard = -math.inf
         self.guided = self.armed = self.airborne = False
 
@@ -47,7 +58,7 @@ class _Autopilot:
 class Link:
     """Call `receive` with what arrives, and `tick` after it and no later than `due`.
 
-    Both raise `UnsupportedVehicle`. `worker` does the slow work on a new fence.
+    Both raise `UnsupportedVehicle`. `worker` does the slow work on a new fence or goal.
     """
 
     def __init__(
@@ -65,6 +76,7 @@ class Link:
         self._strangers: set[int] = set()
         self._handed_over = self._stopping = False
         self._beat_at = self._origin_at = -math.inf
+        self._goal_check = GoalCheck(self._navigator, worker)
         self._news = News(self._channel)
 
     @property
@@ -98,11 +110,14 @@ class Link:
         autopilot = self._autopilot
         if autopilot and now - autopilot.heard <= HEARTBEAT_TIMEOUT and not self._stopping:
             autopilot.streams.tick(now)
+            autopilot.vehicle.tick(now, self._locator.altitude)
             self._ask_for_origin(now)
             if self._fence:
                 self._fence.tick(now, self._locator.origin)
         self._steer(now)
         self._news.tell(now, self.command)
+        self._news.warn(now, self.command.warning)
+        self._news.warn(now, self._goal_check.problem)
 
     def stop(self) -> None:
         """Begin to shut down. Go on calling `receive` and `tick` until `is_safe`."""
@@ -125,18 +140,20 @@ class Link:
     def _adopt(self, firmware: Firmware, component: int) -> None:
         channel, mission = self._channel, self._navigator.mission
         channel.autopilot = component
-        steering: Multirotor | Plane = (
-            Plane(channel, self.settings, mission.speed)
-            if firmware is PLANE
-            else Multirotor(channel, self.settings, always=firmware is PX4)
-        )
+        vehicle = VehicleKeeper(channel, firmware, self.settings, self._navigator)
+        steering: Multirotor | Plane
+        if firmware is PLANE:
+            parking = Parking(channel, self._navigator, self._locator, vehicle)
+            steering = Plane(channel, self.settings, mission.speed, parking, CourseLead(vehicle))
+        else:
+            steering = Multirotor(channel, self.settings, firmware)
         intervals = {
             self._locator.source: min(POSITION_INTERVAL, mission.sample_time),
             mav.MAVLINK_MSG_ID_EXTENDED_SYS_STATE: STATE_INTERVAL,
             mav.MAVLINK_MSG_ID_HEARTBEAT: STATE_INTERVAL,
             firmware.estimator_message: STATE_INTERVAL,
         }
-        self._autopilot = _Autopilot(firmware, steering, Streams(channel, intervals))
+        self._autopilot = _Autopilot(firmware, vehicle, steering, Streams(channel, intervals))
         if self.settings.fence:
             download = FenceDownload(channel, firmware)
             self._fence = FenceKeeper(download, self._navigator, self._worker)
@@ -145,16 +162,13 @@ class Link:
         kind = message.get_msgId()
         if kind == mav.MAVLINK_MSG_ID_HEARTBEAT:
             if now - autopilot.heard > HEARTBEAT_TIMEOUT:
-                log.info(
-                    "connected to %s, system %d", autopilot.firmware.name, self.settings.system
-                )
+                name = autopilot.firmware.name
+                log.info("connected to %s, system %d", name, self.settings.system)
                 self._start_afresh(now, autopilot)
             autopilot.heard = now
-            autopilot.guided = autopilot.firmware.is_guided(message)
+            autopilot.guided = autopilot.steering.keeps(now, message)
             autopilot.armed = bool(message.base_mode & mav.MAV_MODE_FLAG_SAFETY_ARMED)
             autopilot.airborne &= autopilot.armed
-            if not autopilot.guided:
-                autopilot.steering.left_mode()
             self._steer(now)
         elif kind == mav.MAVLINK_MSG_ID_EXTENDED_SYS_STATE:
             autopilot.airborne = message.landed_state == mav.MAV_LANDED_STATE_IN_AIR
@@ -165,6 +179,8 @@ class Link:
             else:
                 autopilot.steering.acknowledge(now, message)
         else:
+            if kind == mav.MAVLINK_MSG_ID_PARAM_VALUE:
+                autopilot.vehicle.parameters.receive(now, message)
             boots = self._locator.boots
             fix = self._locator.receive(message)
             if self._locator.boots != boots:
@@ -172,11 +188,14 @@ class Link:
             if fix:
                 self.feed.pose(now, fix.stamp, fix.x, fix.y)
                 self._steer(now, fix)
+                if not (self._stopping or self._unread(autopilot)):
+                    self._goal_check.tick(now, fix, autopilot.vehicle.vehicle, self._handed_over)
             elif self._fence:
                 self._fence.download.receive(now, message)
 
     def _start_afresh(self, now: float, autopilot: _Autopilot) -> None:
         autopilot.streams.renew(now)
+        autopilot.vehicle.parameters.refresh()
         self._origin_at = -math.inf
         if self._fence:
             self._fence.download.refresh()
@@ -195,20 +214,23 @@ class Link:
             return
         handed_over = not autopilot.withheld
         if handed_over and not self._handed_over:
-            self._begin_flight()
+            self._begin_flight(autopilot)
         self._handed_over = handed_over
         hold = self._hold(now, autopilot)
-        self._navigator.engaged = hold is None
+        active = handed_over and not (self._fence and self._fence.download.may_be_breach)
+        self._navigator.engaged = active
+        self._navigator.imposed = hold if active else None
         command = self.feed.command(now)
         if hold and (command.status is not Status.ARRIVED or hold[0] is Hold.SHUTDOWN):
-            command = command.held(*hold)
+            command = self.feed.held(now, *hold)
         elif command.status is Status.HOLDING and self._locator.doubt:
             command = command._replace(reason=f"{command.reason}; {self._locator.doubt}")
         self.command = command
-        autopilot.steering.steer(now, command, handed_over, fix.up if fix else None)
+        autopilot.steering.steer(now, command, active, fix)
 
-    def _begin_flight(self) -> None:
+    def _begin_flight(self, autopilot: _Autopilot) -> None:
         self.feed.hand_over()
+        autopilot.vehicle.parameters.refresh()
         if self._fence:
             self._fence.download.refresh()
 
@@ -220,9 +242,11 @@ class Link:
             return Hold.STALE_POSE, f"no heartbeat for {silence:.1f} s"
         if autopilot.withheld:
             return Hold.NOT_ENGAGED, autopilot.withheld
-        if self._fence and self._fence.problem:
-            return Hold.WAITING, self._fence.problem
-        return None
+        return (Hold.WAITING, unread) if (unread := self._unread(autopilot)) else None
+
+    def _unread(self, autopilot: _Autopilot) -> str:
+        """What the navigator has yet to be told, of the fence or the vehicle."""
+        return (self._fence.problem if self._fence else "") or autopilot.vehicle.problem
 
 
 def _is_booting_or_payload(heartbeat: Message) -> bool:

@@ -4,7 +4,9 @@ import math
 
 from minimax_nav.guidance.command import Command, Hold, Status
 from minimax_nav.mavlink.channel import Channel, Message, mav
+from minimax_nav.mavlink.firmware import PX4, Firmware
 from minimax_nav.mavlink.frames import ned_from_enu, yaw_ned
+from minimax_nav.mavlink.position import ALTITUDE_RESET, Fix
 from minimax_nav.mavlink.settings import LinkSettings
 
 # Set bits are ignored. ArduCopter reads position and velocity as wholes, so altitude is held
@@ -13,16 +15,16 @@ VELOCITY_AND_YAW = 2503
 VELOCITY_AND_YAW_RATE = 1479
 CLIMB_GAIN = 0.5  # m/s for each metre of error
 MAX_CLIMB = 1.0  # m/s
-ALTITUDE_RESET = 3.0  # metres between two positions that only the estimator can cause
 FINAL_STOPS = 0.5  # seconds of zero velocity before the link ends
 
 
 class Multirotor:
     """Velocity and yaw setpoints, at the altitude that the pilot handed over at."""
 
-    def __init__(self, channel: Channel, settings: LinkSettings, *, always: bool) -> None:
+    def __init__(self, channel: Channel, settings: LinkSettings, firmware: Firmware) -> None:
         self._channel, self._period = channel, 1 / settings.rate
-        self._always = always  # PX4 enters OFFBOARD only while setpoints are streaming
+        self._firmware = firmware
+        self._always = firmware is PX4  # PX4 enters OFFBOARD only while setpoints are streaming
         self._altitude = self._up = math.nan
         self._sent = -math.inf
         self._stopping_since = math.inf
@@ -32,9 +34,9 @@ class Multirotor:
     def due(self) -> float:
         return self._sent + self._period if self._active or self._always else math.inf
 
-    def steer(self, now: float, command: Command, active: bool, up: float | None = None) -> None:
-        """`active`: the pilot has handed over. `up`: the altitude, if a position just came."""
-        self._active = active
+    def steer(self, now: float, command: Command, active: bool, fix: Fix | None = None) -> None:
+        """`active`: the pilot has handed over. `fix`: a position, if one just came."""
+        self._active, up = active, fix.up if fix else None
         if not active:
             self._altitude = math.nan
         elif up is not None and math.isfinite(up):
@@ -63,8 +65,9 @@ class Multirotor:
             0,
         )
 
-    def left_mode(self) -> None:
-        """Setpoints time out, so none can be left over."""
+    def keeps(self, now: float, heartbeat: Message) -> bool:
+        """Whether the vehicle is the link's, in the mode that a heartbeat shows."""
+        return self._firmware.is_guided(heartbeat)
 
     def acknowledge(self, now: float, ack: Message) -> None:
         """Setpoints are never acknowledged."""

@@ -9,6 +9,7 @@ from minimax_nav.mission.mission import Origin
 from minimax_nav.zones.geo import to_local
 
 LATE = 1.0  # seconds by which a packet may be overtaken; further back, the autopilot restarted
+ALTITUDE_RESET = 3.0  # metres between two positions that only the estimator can cause
 # ArduPilot's EKF_STATUS_REPORT and PX4's ESTIMATOR_STATUS share these two bits, not the third.
 _KNOWN = mav.EKF_POS_HORIZ_REL | mav.EKF_POS_HORIZ_ABS
 _GLITCH = {
@@ -22,6 +23,7 @@ class Fix(NamedTuple):
     x: float
     y: float
     up: float
+    course: float  # over the ground, as a heading; NaN if the autopilot gives no velocity
 
 
 class Locator:
@@ -41,15 +43,23 @@ class Locator:
         )
         self.doubt = ""  # why the autopilot's positions are not being used
         self.boots = 0
+        self.altitude: float | None = None  # above sea level, once two positions agree on it
+        self._height = self._ground = math.nan  # the last position's, and the local frame's
         self._shift: tuple[float, float] | None = (0.0, 0.0)
         self._stamp = -math.inf
 
     def receive(self, message: Message) -> Fix | None:
         kind = message.get_msgId()
         if kind == self.source:
-            return self._fix(message)
+            if fix := self._fix(message):
+                height = fix.up + (0.0 if self.is_global else self._ground)
+                if abs(height - self._height) < ALTITUDE_RESET:
+                    self.altitude = height
+                self._height = height
+            return fix
         if kind == mav.MAVLINK_MSG_ID_GPS_GLOBAL_ORIGIN and not self.is_global:
             self._anchor(message.latitude / DEGREE, message.longitude / DEGREE)
+            self._ground = message.altitude / 1000
         elif kind in _GLITCH:
             self.doubt = "" if message.flags & _KNOWN else "the autopilot has no position estimate"
             if message.flags & _GLITCH[kind]:
@@ -71,14 +81,19 @@ class Locator:
             if not (message.lat or message.lon):
                 return None
             x, y = to_local(self.origin, message.lat / DEGREE, message.lon / DEGREE)
-            return Fix(stamp, x, y, message.alt / 1000)
+            return Fix(stamp, x, y, message.alt / 1000, _course(message))
         if self._shift is None:
             return None
         x, y, up = enu_from_ned(message.x, message.y, message.z)
-        return Fix(stamp, x + self._shift[0], y + self._shift[1], up)
+        return Fix(stamp, x + self._shift[0], y + self._shift[1], up, _course(message))
 
     def _anchor(self, lat: float, lon: float) -> None:
         if not (lat or lon) or abs(lat) > 90 or abs(lon) > 180:
             return
         self.origin = self.origin or Origin(lat, lon)
         self._shift = to_local(self.origin, lat, lon)
+
+
+def _course(position: Message) -> float:
+    east, north, _ = enu_from_ned(position.vx, position.vy, position.vz)
+    return math.atan2(north, east) if east or north else math.nan

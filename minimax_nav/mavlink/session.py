@@ -17,7 +17,7 @@ from minimax_nav.mission.mission import Mission
 log = logging.getLogger(__name__)
 
 LONGEST_WAIT = 0.05  # seconds; time-outs are noticed this promptly
-STOP_WAIT = 3.0
+STOP_WAIT = 8.0  # seconds; a service manager may kill after 10, and the memory is still to be saved
 
 
 def check_memory_is_placed(mission: Mission, path: str | PathLike[str] | None) -> None:
@@ -56,7 +56,7 @@ class Session:
         try:
             while not self.link.is_safe(now := self.poll()):
                 if now > deadline:
-                    log.error("the plane has not confirmed LOITER, and may fly on: take it over")
+                    log.error("the plane has not confirmed a circle, and may fly on: take it over")
                     break
                 self.wait()
         except UnsupportedVehicle:

@@ -98,7 +98,7 @@ def test_without_a_usable_fence_the_vehicle_waits_and_the_cause_is_given(fence, 
 def test_a_fence_that_forbids_the_goal_is_reported_before_the_flight_and_never_entered(caplog):
     bench = fenced(fence_circle(5004, 70, 40, 25))
     bench.run(3)
-    assert "forbids the goal" in caplog.text
+    assert "goal (70, 40) is in a known zone" in caplog.text
     bench.autopilot.hand_over()
     bench.run(10)
     assert (bench.command.hold, bench.autopilot.speed) == (Hold.NO_ROUTE, 0)
@@ -142,6 +142,7 @@ def test_setpoints_go_on_while_a_fence_is_being_put_on_the_grid():
         bench.autopilot.hand_over()
         bench.run(10)
         gate.set()
-    assert bench.command.reason == "waiting: no fence yet: placing it on the grid"
-    assert (bench.autopilot.mode, bench.autopilot.failsafes) == (Px4.GUIDED, 0)
-    assert bench.run(1, lambda: bench.command.status is Status.FLYING)
+        worker.submit(int).result()
+        assert bench.command.reason == "waiting: no fence yet: placing it on the grid"
+        assert (bench.autopilot.mode, bench.autopilot.failsafes) == (Px4.GUIDED, 0)
+        assert bench.run(1, lambda: bench.command.status is Status.FLYING)

@@ -2,13 +2,11 @@ import math
 import struct
 
 import pytest
+from support.autopilot import Copter, Plane
+from support.link_bench import Bench
 
 from minimax_nav import Command, Status
-from minimax_nav.mavlink.channel import Channel
 from minimax_nav.mavlink.frames import course_degrees, enu_from_ned
-from minimax_nav.mavlink.multirotor import Multirotor
-from minimax_nav.mavlink.plane import Plane
-from minimax_nav.mavlink.settings import LinkSettings
 
 # ENU heading in degrees; north and east m/s at 10 m/s; NED yaw in radians; compass degrees
 DIRECTIONS = [
@@ -22,12 +20,13 @@ DIRECTIONS = [
 
 @pytest.mark.parametrize(("heading", "north", "east", "yaw", "course"), DIRECTIONS)
 def test_a_heading_reaches_the_wire_as_these_literal_values(heading, north, east, yaw, course):
-    settings, packets = LinkSettings("unused"), []
-    channel = Channel(settings, packets.append)
-    command = Command(math.radians(heading), 10.0, Status.FLYING)
-    Multirotor(channel, settings, always=False).steer(0, command, True)
-    Plane(channel, settings, 10.0).steer(0, command, True)
-    setpoint, turn, _ = channel.parse(b"".join(packets))
+    copter, plane = Copter(), Plane()
+    plane.parked = True
+    for bench in (Bench(copter), Bench(plane)):
+        bench.link.feed.command = lambda now: Command(math.radians(heading), 10.0, Status.FLYING)
+        bench.engage()
+    setpoint = copter.messages("SET_POSITION_TARGET_LOCAL_NED")[-1]
+    turn = plane.messages("COMMAND_INT")[0]
     assert (setpoint.coordinate_frame, setpoint.type_mask) == (1, 2503)
     sent = setpoint.vx, setpoint.vy, setpoint.vz, setpoint.yaw
     assert sent == pytest.approx((north, east, 0, yaw), abs=1e-5)

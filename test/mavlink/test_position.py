@@ -25,7 +25,7 @@ def at(milliseconds, lat, lon):
 )
 def test_latitude_and_longitude_become_these_literal_metres(lat, lon, x, y):
     fix = Locator(Origin(LAT, LON)).receive(at(2500, lat, lon))
-    assert fix == pytest.approx((2.5, x, y, 430), abs=0.01)
+    assert fix[:4] == pytest.approx((2.5, x, y, 430), abs=0.01)
 
 
 def test_the_zeros_before_a_gps_fix_and_overtaken_packets_are_no_positions():

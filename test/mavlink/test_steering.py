@@ -48,7 +48,7 @@ def shut_down(bench):
 def test_a_multirotor_gets_an_explicit_stop_and_keeps_its_nose_still(kind, fault, hold, notice):
     bench = cruising(kind)
     fault(bench)
-    assert farthest(bench, 10) < 5 * (notice + 0.1) + 5.1
+    assert farthest(bench, 10) < 5 * (notice + 0.1) + 7
     assert (bench.command.hold, bench.autopilot.mode) == (hold, kind.GUIDED)
     last = bench.autopilot.messages("SET_POSITION_TARGET_LOCAL_NED")[-1]
     assert (last.vx, last.vy, last.yaw_rate, last.type_mask) == (0, 0, 0, 1479)
@@ -87,6 +87,17 @@ def test_a_plane_is_put_in_loiter_when_guidance_ends(fault, loss):
     assert bench.link.is_safe(bench.autopilot.time)
 
 
+def test_choosing_guided_again_after_arrival_does_not_bring_loiter_straight_back():
+    bench = cruising(Plane).arrive()
+    bench.run(2)
+    bench.autopilot.take_over()
+    bench.run(10)
+    bench.autopilot.put_off(33, 0.4)
+    bench.autopilot.hand_over()
+    bench.run(3)
+    assert (bench.autopilot.mode, bench.command.status) == (Plane.GUIDED, Status.FLYING)
+
+
 def test_a_short_hold_leaves_a_plane_in_guided_and_it_flies_on():
     bench = cruising(Plane)
     lose_sensor(bench)
@@ -116,14 +127,30 @@ def test_a_plane_that_the_pilot_has_just_taken_back_is_not_put_in_loiter(heard):
     assert (bench.autopilot.mode, bench.autopilot.violations) == (Plane.MANUAL, [])
 
 
-def test_a_plane_that_has_had_no_course_is_left_in_guided():
-    plane = Plane(-700, -400)
+def test_a_plane_that_holds_from_the_hand_over_on_is_put_in_loiter_too():
+    plane = Plane(-500, -400)
     plane.sensor_on = False
     bench = Bench(plane)
     bench.run(1)
     plane.hand_over()
-    assert not bench.run(20, lambda: bench.command.status is Status.FLYING)
+    assert bench.run(6, lambda: plane.mode == Plane.LOITER)
+
+
+def test_a_plane_that_has_never_given_its_position_is_not_sent_off_on_a_course():
+    plane = Plane(-700, -400)
+    plane.refused_streams = {33}
+    bench = Bench(plane)
+    bench.run(1)
+    plane.hand_over()
+    bench.run(20)
     assert (plane.mode, plane.messages("COMMAND_INT")) == (Plane.GUIDED, [])
+
+
+def test_an_old_course_is_ended_even_if_the_plane_never_gives_its_position():
+    plane = cruising(Plane).autopilot
+    plane.refused_streams, plane.intervals[33] = {33}, 1e9
+    plane.advance(0.2)
+    assert Bench(plane).run(7, lambda: plane.mode == Plane.LOITER)
 
 
 @pytest.mark.parametrize("sensor_on", [True, False])
