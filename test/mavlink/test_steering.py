@@ -88,7 +88,7 @@ def test_a_plane_is_put_in_loiter_when_guidance_ends(fault, loss):
 
 
 def test_choosing_guided_again_after_arrival_does_not_bring_loiter_straight_back():
-    bench = cruising(Plane).arrive()
+    bench = cruising(Plane, goal={"x": 0, "y": 0, "radius": 40}).arrive()
     bench.run(2)
     bench.autopilot.take_over()
     bench.run(10)
