@@ -23,6 +23,7 @@ from minimax_nav.zones.geo import to_lat_lon
 SAMPLES = 1500
 INTERVAL = 0.1
 ORIGIN = SimpleNamespace(lat=47.39, lon=8.54)
+PARAMETERS = {b"WPNAV_ACCEL": 250, b"PSC_JERK_XY": 5, b"ANGLE_MAX": 3000, b"PSC_ANGLE_MAX": 0}
 
 
 def _mission(side: int) -> Mission:
@@ -54,8 +55,11 @@ class _Copter:
         self.stamp = 0
 
     def report(self) -> None:
-        self.stamp += round(INTERVAL * 1000)
         self.out.heartbeat_send(mav.MAV_TYPE_QUADROTOR, mav.MAV_AUTOPILOT_ARDUPILOTMEGA, 129, 4, 4)
+        if not self.stamp:
+            for name, value in PARAMETERS.items():
+                self.out.param_value_send(name, value, mav.MAV_PARAM_TYPE_REAL32, 1, 0)
+        self.stamp += round(INTERVAL * 1000)
         self.out.extended_sys_state_send(0, mav.MAV_LANDED_STATE_IN_AIR)
         self.out.named_value_float_send(self.stamp, b"PENALTY", 0.0)
 

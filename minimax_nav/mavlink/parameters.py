@@ -22,20 +22,21 @@ class Parameters:
         self._channel, self._wanted = channel, wanted
         self._quantities = {name: key for key, names in wanted.items() for name in names}
         self._warned: set[str] = set()
-        self.refresh()
-
-    @property
-    def reading(self) -> bool:
-        return bool(self._unanswered)
+        self.is_read = False  # whether each has been answered, or given up on, once
+        self._begin()
 
     def refresh(self) -> None:
+        if self.is_read:
+            self._begin()
+
+    def _begin(self) -> None:
         self._unanswered, self._tries, self._due = list(self._wanted), 0, -math.inf
 
     def tick(self, now: float) -> None:
         if now < self._due:
             return
         if not self._unanswered:
-            self.refresh()
+            self._begin()
         if self._tries == TRIES:
             self._give_up(now)
             return
@@ -53,7 +54,7 @@ class Parameters:
         if quantity in self._unanswered:
             self._unanswered.remove(quantity)
             if not self._unanswered:
-                self._due = now + POLL
+                self.is_read, self._due = True, now + POLL
 
     def _give_up(self, now: float) -> None:
         for quantity in self._unanswered:
@@ -64,4 +65,4 @@ class Parameters:
                     "default",
                     " or ".join(self._wanted[quantity]),
                 )
-        self._unanswered, self._due = [], now + POLL
+        self._unanswered, self.is_read, self._due = [], True, now + POLL

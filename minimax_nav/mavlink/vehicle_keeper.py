@@ -38,7 +38,7 @@ class VehicleKeeper:
 
     def tick(self, now: float, altitude: float | None) -> None:
         self.parameters.tick(now)
-        if self.problem and self.parameters.reading:
+        if not self.parameters.is_read:
             return
         # With some slack, or a flight at one altitude could keep changing the description.
         if (
