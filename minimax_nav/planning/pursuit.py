@@ -71,7 +71,8 @@ def _look(s: State, fastest: float) -> float:
     """Steering for the nimblest vehicle that fits asks for turns that show what it can do."""
     pace = min(max(math.hypot(s.ahead.vx, s.ahead.vy), 0.25), 1.0) if can_stop(s.kind) else 1.0
     lead = 1.2 * pace / s.nimblest.rate + 2 * min(s.nimblest.lag, 0.6)
-    return fastest * pace * max(s.interval, lead)
+    carried = math.hypot(s.ahead.x - s.now.x, s.ahead.y - s.now.y) * can_stop(s.kind)
+    return max(fastest * pace * max(s.interval, lead), 1.5 * carried)
 
 
 @kernel(_nrt=False)

@@ -9,6 +9,7 @@ from minimax_nav.vehicle import bank as vehicles
 from minimax_nav.vehicle.bank import BANKS, LONGEST_EXTRA_DELAY, SUBSTEP, Bank
 from minimax_nav.vehicle.commands import fill, mean_command, record
 from minimax_nav.vehicle.dynamics import (
+    bounded,
     can_stop,
     mean_velocity,
     respond,
@@ -45,6 +46,14 @@ def _air_velocity(s: State) -> tuple[float, float]:
 
 
 @kernel(inline="always")
+def _is_steady(s: State, commands: np.ndarray, span: float) -> bool:
+    """Whether the command has barely changed for as long as any vehicle takes to answer one."""
+    east, north = mean_command(commands, s.elapsed, s.elapsed)
+    before_x, before_y = mean_command(commands, span + s.elapsed, span)
+    return math.hypot(east - before_x, north - before_y) < 0.1
+
+
+@kernel(inline="always")
 def _follow(s: State, bank: Bank, commands: np.ndarray, seconds: float, x: float, y: float) -> None:
     """Track the vehicle, helped by the likely one's response to the commands."""
     k, (east, north) = s.row, mean_command(commands, seconds, seconds)
@@ -52,7 +61,7 @@ def _follow(s: State, bank: Bank, commands: np.ndarray, seconds: float, x: float
     vehicles.advance(s, bank, commands, seconds)
     mean_x, mean_y = (bank.moved_x[k] - moved_x) / seconds, (bank.moved_y[k] - moved_y) / seconds
     change = mean_x - vx, mean_y - vy, bank.vx[k] - vx, bank.vy[k] - vy
-    track(s, seconds, x, y, (mean_x, mean_y, east, north), change, False)
+    track(s, seconds, x, y, (mean_x, mean_y, east, north), change, True, False)
 
 
 @kernel(like(STATE, BANKS, np.zeros((2, 2)), 0.0, True, *[0.0] * 4), _nrt=False)
@@ -75,20 +84,21 @@ def observe(
     span = s.nominal.delay + LONGEST_EXTRA_DELAY
     obeyed &= seconds > 0
     if obeyed:
-        record(commands, span + seconds, seconds, east, north)
+        record(commands, span + 2 * s.window, seconds, east, north)
     if seconds == 0:
         locate(s, x, y)
     elif obeyed and s.windows:
         _follow(s, bank, commands, seconds, x, y)
     else:
         command = (east, north) if obeyed else (0.0, 0.0)
-        track(s, seconds, x, y, (0.0, 0.0, *command), (0.0, 0.0, 0.0, 0.0), True)
+        track(s, seconds, x, y, (0.0, 0.0, *command), (0.0, 0.0, 0.0, 0.0), obeyed, True)
 
     s.elapsed += seconds
     ended = obeyed and s.elapsed >= 0.99 * s.window
     if ended and s.windows and s.learns:
         metres = s.speed * s.elapsed
-        vehicles.score(s, bank, (x - s.window_from.x) / metres, (y - s.window_from.y) / metres)
+        vx, vy = (x - s.window_from.x) / metres, (y - s.window_from.y) / metres
+        vehicles.score(s, bank, bounded(vx), bounded(vy), _is_steady(s, commands, span))
         choose(s, bank)
     elif ended:  # the first shows how it is moving
         vehicles.seed(s, bank)
@@ -99,7 +109,7 @@ def observe(
     s.ahead.x, s.ahead.y = s.now.x, s.now.y
     s.ahead.vx, s.ahead.vy = _air_velocity(s)
     if not obeyed:
-        fill(commands, span, s.now.vx, s.now.vy)
+        fill(commands, span + 2 * s.window, s.now.vx, s.now.vy)
     count = min(math.ceil(s.likely.delay / min(s.interval, SUBSTEP)), 16)
     for done in range(count):
         step = s.likely.delay / count

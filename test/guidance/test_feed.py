@@ -32,6 +32,9 @@ class Notebook:
     def sense(self, x, y, penalty):
         self.readings.append((x, penalty))
 
+    def unguided(self, hold, details, seconds):
+        return Command(0.0, 5.0, Status.FLYING).held(hold, details)
+
 
 def fed(**changes):
     notebook = Notebook(**changes)
