@@ -155,7 +155,8 @@ def flown(each: Trial, without: tuple[str, ...] = ()) -> list[Flight]:
 def outcomes(plane: bool, seed: int, without: tuple[str, ...] = ()) -> set[str]:
     each = trial(plane, seed)
     flights, goal = flown(each, without), each.scenario.mission.goal
-    ends = (math.dist(f.track[-1], (goal.x, goal.y)) for f in flights if f.arrived and not plane)
+    at_rest = [f for f in flights if f.commands[-1].status == "arrived" and not plane]
+    ends = (math.dist(f.track[-1], (goal.x, goal.y)) for f in at_rest)
     found = {
         "refused before take-off": not flights,
         "broke a hard limit": any(f.left_area or f.entered_known_zone for f in flights),

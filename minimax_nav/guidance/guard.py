@@ -9,7 +9,7 @@ from minimax_nav.mission.limits import Limits
 from minimax_nav.mission.mission import Goal, Mission
 from minimax_nav.planning.passage import Passage
 from minimax_nav.vehicle.motion import Motion
-from minimax_nav.vehicle.safety import Circle, coast, filtered, holding
+from minimax_nav.vehicle.safety import Circle, filtered, holding
 
 _RIM = 0.05  # of a goal's radius, in which a vehicle is not left to come to rest
 _LONGEST_RECKONING = 3600.0  # seconds that one call catches up on
@@ -63,7 +63,7 @@ class Guard:
             heading, share, changed = filtered(motion.state, *task, heading, throttle)
             speed = speed if share == throttle else share * self._speed
         elif self._active and not motion.stops:
-            heading = holding(motion.state, self._bounds)
+            heading = holding(motion.state, self._bounds, heading, 0.0)
         self.turned_away = changed and math.cos(heading - command.heading) < 0.5
         return Command(heading, speed, *command[2:7], changed, motion.warning)
 
@@ -87,10 +87,13 @@ class Guard:
         state, reached, heading = self._reckoning or (self._motion.state.copy(), 0.0, last.heading)
         reached = max(reached, age - _LONGEST_RECKONING)
         if self._reckoning is None:  # until now it has flown that command
-            heading, reached = coast(state, self._bounds, heading, min(age, 2 * self._longest)), age
+            heading, reached = (
+                holding(state, self._bounds, heading, min(age, 2 * self._longest)),
+                age,
+            )
         count = math.ceil((age - reached) / self._sample_time)
         for _ in range(count):
-            heading = coast(state, self._bounds, heading, (age - reached) / count)
+            heading = holding(state, self._bounds, heading, (age - reached) / count)
         self._reckoning = state, max(age, reached), heading
         return last._replace(heading=heading)
 

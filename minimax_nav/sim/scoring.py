@@ -29,7 +29,10 @@ def score_limits(mission: Mission, track: np.ndarray) -> LimitScore:
     points = np.repeat(np.subtract(track, (grid.x0, grid.y0), dtype=float), 2, axis=0)
     found = along_track(_bounds(grid, mission.zones), np.ascontiguousarray(points))[1:].T
     # The area includes its edge. A line through a zone thinner than a step has a clearance of 0.
-    left, to_edge = _after_way_in(found[AREA], found[AREA] >= 0)
+    within = found[AREA] >= 0
+    if not within[0]:  # it has not come in until it is within the fences too
+        within &= np.logical_or.accumulate(within & (found[FENCES] > 0))
+    left, to_edge = _after_way_in(found[AREA], within)
     escaped, to_fence = _after_way_in(found[FENCES], found[FENCES] > 0)
     entered, to_zone = _after_way_in(found[ZONES], found[ZONES] > 0)
     return LimitScore(left, escaped or entered, min(to_edge, to_fence, to_zone))

@@ -96,7 +96,7 @@ def rows(s: State) -> range:
 
 
 @kernel(inline="always")
-def _begin_window(bank: Bank, k: int) -> None:
+def _begin_window(bank: Bank, k: Any) -> None:
     bank.moved_x[k] = bank.moved_y[k] = bank.felt[k] = bank.change[k] = 0.0
     bank.left[k] = 1.0
 
@@ -172,7 +172,7 @@ def _renewal(scatter: float) -> float:
 
 
 @kernel(inline="always")
-def _error(bank: Bank, k: int) -> float:
+def _error(bank: Bank, k: Any) -> float:
     return bank.error[k] * bank.left[k] ** 2 + (_COARSENESS * bank.change[k]) ** 2
 
 

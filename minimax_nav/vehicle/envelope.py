@@ -14,7 +14,9 @@ from minimax_nav.vehicle.state import State
 RESERVE = 0.85  # of its rate that a backup counts on; the delay is stretched alike
 _DOUBT = 12.0  # misfit up to which a vehicle still fits
 _BELIEF = 3.0  # misfit that the nominal vehicle is let off; and the first of two like kinds
-_LEAST_GUST = 0.01, 0.04  # if it stops, and if it does not
+# For a vehicle that stops, and for one that does not:
+_UNSEEN_LAG = 0.55, 1.1  # seconds allowed for, until a manoeuvre shows less
+_LEAST_GUST = 0.03, 0.04
 
 
 @kernel(inline="always")
@@ -71,8 +73,9 @@ def choose(s: State, bank: Bank) -> None:
         stops, likely.rate, likely.delay, likely.lag
     )
     if s.described:
-        rate, delay, lag, nimblest = told.rate, told.delay, told.lag, row
-    rate, delay, lag = max(rate, told.rate), min(delay, told.delay), min(lag, told.lag)
+        rate, delay, nimblest = told.rate, told.delay, row
+    rate, delay = max(rate, told.rate), min(delay, told.delay)
+    lag = min(lag, _UNSEEN_LAG[0] if stops else _UNSEEN_LAG[1])
     if s.widened:
         rate, delay = min(rate, likely.rate), max(delay, likely.delay)
     s.allowed.rate, s.allowed.delay = RESERVE * rate, delay / RESERVE

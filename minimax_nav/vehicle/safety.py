@@ -58,19 +58,13 @@ def has_backup(s: State, bounds: Bounds) -> bool:
     return way_out(s, bounds, committed(s, bounds), 0.0, 0.0)[0] == 0
 
 
-@kernel(like(STATE, BOUNDS), _nrt=False)
-def holding(state: np.ndarray, bounds: Bounds) -> float:
-    """The heading for a vehicle that cannot stop."""
+@kernel(like(STATE, BOUNDS, 0.0, 0.0), _nrt=False)
+def holding(state: np.ndarray, bounds: Bounds, heading: float, seconds: float) -> float:
+    """The heading on which a fixed wing waits, after reckoning `seconds` of flight on `heading`."""
     s: State = state[0]
+    if seconds:
+        fly_ahead(s, seconds, math.cos(heading), math.sin(heading))
+        s.now.x, s.now.y = s.ahead.x, s.ahead.y
     east, north = circling(s, bounds)
     east, north, _ = filter_turning(s, bounds, east, north)
     return math.atan2(north, east)
-
-
-@kernel(like(STATE, BOUNDS, 0.0, 0.0), _nrt=False)
-def coast(state: np.ndarray, bounds: Bounds, heading: float, seconds: float) -> float:
-    """Reckon `seconds` of flight on a heading, with no position. Returns the next `holding` one."""
-    s: State = state[0]
-    fly_ahead(s, seconds, math.cos(heading), math.sin(heading))
-    s.now.x, s.now.y = s.ahead.x, s.ahead.y
-    return holding(state, bounds)

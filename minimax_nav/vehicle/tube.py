@@ -3,7 +3,15 @@
 import math
 
 from minimax_nav.jit import kernel
-from minimax_nav.mission.clearance import AREA, Bounds, clearance, line_clearance, margin_of
+from minimax_nav.mission.clearance import (
+    AREA,
+    FENCES,
+    ZONES,
+    Bounds,
+    clearance,
+    line_clearance,
+    margin_of,
+)
 from minimax_nav.vehicle.dynamics import can_stop
 from minimax_nav.vehicle.state import State
 
@@ -30,17 +38,22 @@ def answer_time(s: State) -> float:
 
 
 @kernel(inline="always")
+def _misplaced(s: State, variance: float) -> float:
+    """However well the noise is averaged out, a gust can hide in it."""
+    return _DEVIATIONS * math.sqrt(max(variance, s.noise / 2))
+
+
+@kernel(inline="always")
 def spread(s: State, adrift: float, changing: float) -> float:
     """Metres, after `adrift` seconds at the mercy of gusts, `changing` of them in a manoeuvre."""
-    unsure = _DEVIATIONS * math.sqrt(s.variance[0]) + math.sqrt(s.variance[2]) * changing
+    unsure = _misplaced(s, s.variance[0]) + math.sqrt(s.variance[2]) * changing
     return unsure + s.speed * (s.gust + s.wind_doubt) * adrift
 
 
 @kernel(inline="always")
 def least_room(s: State) -> float:
     """Metres to each side that it needs to get through a gap, if only slowly."""
-    unsure = _DEVIATIONS * math.sqrt(min(s.variance[0], s.noise))
-    return unsure + s.speed * s.gust * answer_time(s)
+    return _misplaced(s, min(s.variance[0], s.noise)) + s.speed * s.gust * answer_time(s)
 
 
 @kernel(inline="always")
@@ -55,7 +68,11 @@ def _room(s: State, bounds: Bounds, kind: int, x: float, y: float) -> float:
 @kernel(_nrt=False)
 def rooms_at(s: State, bounds: Bounds, x: float, y: float) -> Rooms:
     """For a vehicle that is committed to flying as far as (x, y)."""
-    return _room(s, bounds, 0, x, y), _room(s, bounds, 1, x, y), _room(s, bounds, 2, x, y)
+    return (
+        _room(s, bounds, AREA, x, y),
+        _room(s, bounds, FENCES, x, y),
+        _room(s, bounds, ZONES, x, y),
+    )
 
 
 @kernel(inline="always")
@@ -69,11 +86,12 @@ def _regained(bounds: Bounds, rooms: Rooms, kind: int, x: float, y: float, flown
 @kernel(_nrt=False)
 def regained(bounds: Bounds, rooms: Rooms, x: float, y: float, flown: float) -> Rooms:
     """A limit counts again from where a predicted track has come back within it."""
-    area, fences = (
-        _regained(bounds, rooms, 0, x, y, flown),
-        _regained(bounds, rooms, 1, x, y, flown),
-    )
-    return area, fences, _regained(bounds, rooms, 2, x, y, flown)
+    fences = _regained(bounds, rooms, FENCES, x, y, flown)
+    # It has not come in until it is within the fences too.
+    area = rooms[AREA]
+    if math.isnan(area) and clearance(bounds, FENCES, x, y) > 0:
+        area = _regained(bounds, rooms, AREA, x, y, flown)
+    return area, fences, _regained(bounds, rooms, ZONES, x, y, flown)
 
 
 @kernel(_nrt=False)
