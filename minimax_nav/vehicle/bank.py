@@ -248,9 +248,9 @@ def _note_gusts(s: State, bank: Bank) -> None:
 def _resample(s: State, bank: Bank) -> int:
     """A vehicle that is refuted starts again from the best, which is returned."""
     best, least = s.row, bank.misfit[s.row]
-    for k in rows(s):
-        if bank.misfit[np.uint64(k)] < least:
-            best, least = k, bank.misfit[np.uint64(k)]
+    for row in rows(s):
+        if bank.misfit[np.uint64(row)] < least:
+            best, least = row, bank.misfit[np.uint64(row)]
     wind = (bank.wind_xx[best] + bank.wind_yy[best]) / 2
     vx, vy, wind_x, wind_y = bank.vx[best], bank.vy[best], bank.wind_x[best], bank.wind_y[best]
     drift_x, drift_y, gust = bank.drift_x[best], bank.drift_y[best], bank.gust[best]
