@@ -7,25 +7,18 @@ import numpy as np
 from minimax_nav.guidance.command import WAITING, Command, Hold, Status
 from minimax_nav.mission.limits import Limits
 from minimax_nav.mission.mission import Goal, Mission
-from minimax_nav.planning.passage import Passage
 from minimax_nav.vehicle.motion import Motion
 from minimax_nav.vehicle.safety import Circle, filtered, holding
 
 _RIM = 0.05  # of a goal's radius, in which a vehicle is not left to come to rest
 _LONGEST_RECKONING = 3600.0  # seconds that one call catches up on
-_GOAL_PROBES = [(0.0, 0.0)] + [
-    (0.9 * math.cos(k), 0.9 * math.sin(k)) for k in np.arange(16) * math.tau / 16
-]
 
 
 class Guard:
     def __init__(self, mission: Mission, motion: Motion, active: bool) -> None:
         self._motion, self._active, self._speed = motion, active, mission.speed
-        self._corner, self._sample_time = (
-            (mission.area.x[0], mission.area.y[0]),
-            mission.sample_time,
-        )
-        self._longest = mission.max_pose_age
+        self._corner = mission.area.x[0], mission.area.y[0]
+        self._sample_time, self._longest = mission.sample_time, mission.max_pose_age
         self.start_flight()
 
     def start_flight(self) -> None:
@@ -36,11 +29,9 @@ class Guard:
         self._missed = 0.0
 
     def set_task(self, goal: Goal, limits: Limits) -> None:
-        self._bounds, self._goal = limits.bounds, np.array(self._local(goal))
+        self._bounds = limits.bounds
+        self._goal = np.array([goal.x - self._corner[0], goal.y - self._corner[1], goal.radius])
         self._motion.forget_backup()
-
-    def _local(self, goal: Goal) -> tuple[float, float, float]:
-        return goal.x - self._corner[0], goal.y - self._corner[1], goal.radius
 
     def observe(self, seconds: float, last: Command | None, x: float, y: float) -> None:
         """`last` has been in force for `seconds`, unless someone else is flying."""
@@ -87,10 +78,8 @@ class Guard:
         state, reached, heading = self._reckoning or (self._motion.state.copy(), 0.0, last.heading)
         reached = max(reached, age - _LONGEST_RECKONING)
         if self._reckoning is None:  # until now it has flown that command
-            heading, reached = (
-                holding(state, self._bounds, heading, min(age, 2 * self._longest)),
-                age,
-            )
+            unnoticed, reached = min(age, 2 * self._longest), age
+            heading = holding(state, self._bounds, heading, unnoticed)
         count = math.ceil((age - reached) / self._sample_time)
         for _ in range(count):
             heading = holding(state, self._bounds, heading, (age - reached) / count)
@@ -104,25 +93,3 @@ class Guard:
             return None
         x, y = float(s["centre_x"]) + self._corner[0], float(s["centre_y"]) + self._corner[1]
         return Circle(x, y, float(s["radius"]), int(s["side"]))
-
-    def objection(self, goal: Goal, limits: Limits) -> str:
-        """Why the vehicle cannot come to this goal safely from anywhere, if it cannot."""
-        motion = self._motion
-        if not self._active:
-            return ""
-        if motion.stops:
-            probes = ((goal.x + goal.radius * u, goal.y + goal.radius * v) for u, v in _GOAL_PROBES)
-            if any(limits.clearance(*probe) >= motion.gap_room for probe in probes):
-                return ""
-            return (
-                f"is too near a hard limit to stop at: the vehicle needs {motion.gap_room:.3g} m "
-                "of room; move the goal, or give it a larger radius"
-            )
-        roomy = limits.clearance(goal.x, goal.y) > 2 * motion.hold_room
-        if roomy or len(Passage(motion, limits.bounds, self._local(goal), 0.0).approaches()):
-            return ""
-        return (
-            "leaves a fixed wing no room to come to it and turn away: the vehicle turns with a "
-            f"radius of {motion.turn_radius:.3g} m, and needs a clear circle of "
-            f"{motion.hold_room:.3g} m to wait on; move the goal, or give it a larger radius"
-        )

@@ -9,6 +9,7 @@ import numpy as np
 from minimax_nav.errors import GoalError, InputError
 from minimax_nav.guidance.command import WAITING, Command, Hold, Status
 from minimax_nav.guidance.flight import PARTS, FlightLearner
+from minimax_nav.guidance.goal_check import check_goal, check_room
 from minimax_nav.guidance.guard import Guard
 from minimax_nav.guidance.learner import Learner, Plan, Sample
 from minimax_nav.guidance.monitor import Clock, Fault, PoseCheck, ProgressCheck, SensorCheck
@@ -52,7 +53,8 @@ class Navigator:
         self._limits = self._own_limits = Limits(mission.keep_out)
         self._revisions, self._set_off_at = 0, epoch
         self._answered: tuple[object, ...] = ()  # the last sample, while its answer still holds
-        self._begin(memory, check=True)
+        self._check_goal(self.goal)
+        self._begin(memory)
 
     def start_flight(self) -> None:
         """Begin a flight, from anywhere, keeping what was learned."""
@@ -220,7 +222,7 @@ class Navigator:
         self._revisions = self.revision + 1
         self._begin(None)
 
-    def _begin(self, memory: Memory | None, check: bool = False) -> None:
+    def _begin(self, memory: Memory | None) -> None:
         self._mapper = Mapper(self.mission, memory, self._clock.now, self._tuning, self._without)
         self._kept = dict(memory.vehicle) if memory else {}  # with what another learner saved
         learns = "motion" not in self._without
@@ -228,8 +230,6 @@ class Navigator:
         if self._description != self.mission.vehicle:
             self._vehicle.describe(self._description)
         self._guard = Guard(self.mission, self._vehicle.motion, "guard" not in self._without)
-        if check:
-            self._check_goal(self.goal)
         self._guard.set_task(self.goal, self._limits)
         learner = self._make_learner()
         learner.set_task(self.goal, self._limits)
@@ -261,19 +261,9 @@ class Navigator:
         self._learner.start_flight(wait)
 
     def _check_goal(self, goal: Goal) -> None:
-        place = f"goal ({goal.x:.10g}, {goal.y:.10g})"
-        self.mission.check_goal(goal.x, goal.y)
-        if not 0 < goal.radius <= 1e9:
-            raise GoalError(f"the goal's radius is {goal.radius:g}; allowed: a positive number")
-        if self.keep_out.covers(goal.x, goal.y):
-            raise GoalError(f"{place} is in a known zone")
-        if not len(self._limits.goal_cells(goal.x, goal.y, goal.radius)[0]):
-            raise GoalError(
-                f"{place} is in a cell that a known zone overlaps; "
-                "`minimax-nav plan` says which grid would do"
-            )
-        if problem := self._guard.objection(goal, self._limits):
-            raise GoalError(f"{place} {problem}")
+        check_goal(self.mission, goal, self._limits)
+        if "guard" not in self._without:
+            check_room(self.mission, goal, self._limits, self._description)
 
     def _act(self, sample: Sample) -> Command:
         command = self._learner.act(sample)

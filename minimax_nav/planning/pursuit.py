@@ -110,5 +110,5 @@ def steer(
     if inbound and _must_go_round(s, goal[0] - at.x, goal[1] - at.y, reach):
         east, north = straight_on(s, at.vx, at.vy)
     else:
-        east, north = sharpened(s, at.vx, at.vy, east, north)
+        east, north = sharpened(s, s.likely.lag, at.vx, at.vy, east, north)
     return east, north, leg

@@ -47,7 +47,7 @@ _ROWS = KINDS * OF_A_KIND
 LONGEST_EXTRA_DELAY = 1.2
 
 SUBSTEP = 0.34  # s, at most
-UNKNOWN_WIND = 0.25**2
+UNKNOWN_WIND, FIRST_SCATTER = 0.25**2, 0.1**2
 REFUTED = 60.0  # misfit is capped here, so that a vehicle that has changed is soon believed
 _COARSENESS = 0.1  # of a change of velocity
 _MEMORY = 60  # windows over which the wind and the scatter are averaged
@@ -209,6 +209,11 @@ def _correct_turning(s: State, bank: Bank, scatter: float, weight: float) -> Non
         error, left, fresh = _error(bank, k), bank.left[k], _renewal(scatter)
         both_x, both_y = bank.both_x[k] * left, bank.both_y[k] * left
         xx, xy, yy = bank.wind_xx[k] + fresh, bank.wind_xy[k], bank.wind_yy[k] + fresh
+        # An autopilot that holds a course crabs a crosswind away, so that it cannot be seen.
+        crab = (left - 1) * (row >= COURSE * OF_A_KIND)
+        across_x, across_y = crab * (xx * nx + xy * ny), crab * (xy * nx + yy * ny)
+        error += crab * ((2 * both_x + across_x) * nx + (2 * both_y + across_y) * ny)
+        both_x, both_y = both_x + across_x, both_y + across_y
         # The covariances of the error and of each wind with the offset, and the offset's own.
         ex, ey = error * nx + both_x, error * ny + both_y
         ax, ay, bx, by = both_x * nx + xx, both_x * ny + xy, both_y * nx + xy, both_y * ny + yy
@@ -267,7 +272,7 @@ def _resample(s: State, bank: Bank) -> int:
 
 
 @kernel(_nrt=False)
-def _explain(s: State, bank: Bank, scatter: float, steady: bool) -> bool:
+def _explain(s: State, bank: Bank, scatter: float, steady: bool, blamed: bool) -> bool:
     """Where no vehicle that fits foresaw a window, doubt what they all assume. True for the wind.
 
     After a steady command, or since the last flight, the weather has changed. In a manoeuvre that
@@ -279,6 +284,7 @@ def _explain(s: State, bank: Bank, scatter: float, steady: bool) -> bool:
         least, fitting = min(least, missed), min(fitting, missed) if bank.misfit[k] < 3 else fitting
     gate, fresh = _SURPRISE**2 * scatter, s.windows <= 2
     weather = gate < fitting < math.inf and (steady or fresh) and bank.left[s.row] < 0.5
+    weather &= not blamed
     for k in rows(s):
         if weather:
             bank.wind_xx[k] += min(fitting, 1.0)
@@ -300,13 +306,16 @@ def score(s: State, bank: Bank, vx: float, vy: float, steady: bool) -> None:
         bank.off_y[k] = vy - (bank.moved_y[k] + bank.felt[k] * bank.wind_y[k]) * scale
     weight = scatter / max(scatter, s.scatter[1])  # gusts that last are fewer pieces of evidence
     surprised = bank.off_x[s.row] ** 2 + bank.off_y[s.row] ** 2 > _SURPRISE**2 * scatter
-    if surprised and _explain(s, bank, scatter, steady):
-        weight = 0.0
+    # The weather gets the blame once. If the next window is a surprise too, it is the vehicle.
+    s.blamed = surprised and _explain(s, bank, scatter, steady, s.blamed)
+    weight *= not s.blamed
     if s.first_kind == HOVERS:
         _correct_accelerating(s, bank, scatter, weight)
     if s.last_kind == COURSE:
         _correct_turning(s, bank, scatter, weight)
     _note_gusts(s, bank)
+    if s.blamed:
+        return
     best = _resample(s, bank)
 
     s.seen += 1

@@ -15,14 +15,15 @@ RESERVE = 0.85  # of its rate that a backup counts on; the delay is stretched al
 _DOUBT = 12.0  # misfit up to which a vehicle still fits
 _BELIEF = 3.0  # misfit that the nominal vehicle is let off; and the first of two like kinds
 # For a vehicle that stops, and for one that does not:
-_UNSEEN_LAG = 0.55, 1.1  # seconds allowed for, until a manoeuvre shows less
+_UNSEEN_LAG = 0.55, 3.5  # seconds allowed for, until a manoeuvre shows less
 _LEAST_GUST = 0.03, 0.04
+_UNSEEN_WIND = 0.35  # allowed for until it has been measured
 
 
 @kernel(inline="always")
 def _reach(stops: bool, rate: float, delay: float, lag: float) -> float:
     """Seconds of flight that it carries on for, when it is told to stop or to turn away."""
-    return delay + (stopping(1.0, rate, lag) if stops else 1 / rate + lag / 4)
+    return delay + (stopping(1.0, rate, lag) if stops else 1 / rate)
 
 
 @kernel(inline="always")
@@ -51,7 +52,8 @@ def choose(s: State, bank: Bank) -> None:
     s.row, s.kind = row, row // OF_A_KIND
     s.likely.rate, s.likely.delay, s.likely.lag = bank.rate[row], bank.delay[row], bank.lag[row]
     s.wind_x, s.wind_y = bank.wind_x[row], bank.wind_y[row]
-    s.wind_doubt = 0.0 if stops else 2 * math.sqrt(max(bank.wind_xx[row], bank.wind_yy[row], 0.0))
+    doubt = 2 * math.sqrt(max(bank.wind_xx[row], bank.wind_yy[row], 0.0))
+    s.wind_doubt = 0.0 if stops else min(doubt, _UNSEEN_WIND)
     typical = 2 * math.sqrt(max(s.scatter[1] - s.noise / (s.speed * s.window) ** 2, 0.0))
     s.gust = max(
         bank.gust[row],
@@ -65,18 +67,19 @@ def choose(s: State, bank: Bank) -> None:
             rate, delay = min(rate, bank.rate[k]), max(delay, bank.delay[k])
             lag = max(lag, bank.lag[k])
             reach = _reach(stops, bank.rate[k], bank.delay[k], bank.lag[k])
-            if reach < shortest:
+            if reach < shortest or (reach == shortest and bank.lag[k] < bank.lag[nimblest]):
                 nimblest, shortest = k, reach
     told, likely = s.nominal, s.likely
     planned = _reach(stops, RESERVE * told.rate, told.delay / RESERVE, told.lag)
-    s.widened = shortest > _reach(stops, told.rate, told.delay, told.lag) and planned < _reach(
-        stops, likely.rate, likely.delay, likely.lag
-    )
+    worse = planned < _reach(stops, likely.rate, likely.delay, likely.lag)
+    s.widened = worse and shortest > _reach(stops, told.rate, told.delay, told.lag)
+    s.widened |= worse and stops and bank.misfit[s.nominal_row] > floor + _DOUBT
     if s.described:
         rate, delay, nimblest = told.rate, told.delay, row
     rate, delay = max(rate, told.rate), min(delay, told.delay)
     lag = min(lag, _UNSEEN_LAG[0] if stops else _UNSEEN_LAG[1])
-    if s.widened:
+    # Caution costs little where the vehicle can slow down, but a wider circle may close a route.
+    if s.widened or (worse and stops):
         rate, delay = min(rate, likely.rate), max(delay, likely.delay)
     s.allowed.rate, s.allowed.delay = RESERVE * rate, delay / RESERVE
     s.allowed.lag = max(lag, likely.lag)

@@ -78,14 +78,14 @@ def look_ahead(s: State, vx: float, vy: float) -> float:
 
 
 @kernel(inline="always")
-def sharpened(s: State, vx: float, vy: float, east: float, north: float) -> tuple[float, float]:
+def sharpened(s: State, lag: float, vx: float, vy: float, east: float, north: float) -> tuple[float, float]:
     """The command for a course, overdone for a vehicle that is slow to take up a heading."""
     nx, ny = straight_on(s, vx, vy)
     east, north = for_course(s, east, north)
     angle = angle_from(nx, ny, east, north)
-    if s.likely.lag <= 1 or abs(angle) >= HARD:
+    if lag <= 1 or abs(angle) >= HARD:
         return east, north
-    return rotated(nx, ny, min(max(angle * s.likely.lag, -HARD), HARD))
+    return rotated(nx, ny, min(max(angle * lag, -HARD), HARD))
 
 
 @kernel(_nrt=False)
@@ -143,7 +143,7 @@ def backup_command(
     right = _signed_room(bounds, rooms, x + width * north, y - width * east)
     aside = (left - right) / (2 * width)
     east, north = unit(east - aside * north, north + aside * east)
-    return sharpened(s, vx, vy, east, north)
+    return sharpened(s, s.allowed.lag, vx, vy, east, north)
 
 
 @kernel(_nrt=False)

@@ -7,7 +7,7 @@ import numpy as np
 from minimax_nav.jit import kernel, like
 from minimax_nav.mission.mission import Mission
 from minimax_nav.mission.vehicle import CAUTIOUS_ACCELERATION, CAUTIOUS_DELAY, Vehicle
-from minimax_nav.vehicle import bank
+from minimax_nav.vehicle import bank, stored
 from minimax_nav.vehicle.braking import DEPTH
 from minimax_nav.vehicle.commands import new_commands
 from minimax_nav.vehicle.dynamics import COURSE, DRIFTS, HOVERS, NOSE, can_stop, stopping
@@ -20,31 +20,18 @@ from minimax_nav.vehicle.tube import least_room
 _QUICKEST = 0.7  # 1/s; in any units, a vehicle that is not described takes a moment to stop
 _OVERWHELMING = 0.9  # of the speed, for wind and gust: a gale, or a vehicle that is stuck
 _OBEDIENT = 0.3  # of the speed; a vehicle that strays by more is not flying as it is told
-_FIRST_SCATTER = 0.1**2
-_WEATHER = "wind_x", "wind_y", "wind_xx", "gust"
+_THROWN = 0.08  # of the speed; a gust this much over the one allowed for is reported
+_REPORTED_FOR = 20  # windows
 
 
 @kernel(like(STATE), _nrt=False)
-def _traits(
-    state: np.ndarray,
-) -> tuple[bool, bool, float, float, float, float, float, float, float, float]:
+def _traits(state: np.ndarray) -> tuple[tuple[bool, bool], tuple[float, ...], tuple[float, ...]]:
     s: State = state[0]
     stops, allowed = can_stop(s.kind), s.allowed
     turn_time, lag = RESERVE / allowed.rate, RESERVE * allowed.delay + allowed.lag
     carried = allowed.delay + (stopping(1.0, allowed.rate, allowed.lag) if stops else turn_time)
-    room = least_room(s) + (0.0 if stops else circle_radius(s))
-    return (
-        stops,
-        s.widened,
-        s.wind_x,
-        s.wind_y,
-        s.gust,
-        turn_time,
-        lag,
-        carried,
-        least_room(s),
-        room,
-    )
+    rooms = least_room(s), least_room(s) + (0.0 if stops else circle_radius(s))
+    return (stops, s.widened), (s.wind_x, s.wind_y, s.gust), (turn_time, lag, carried, *rooms)
 
 
 @kernel(like(STATE, bank.BANKS), _nrt=False)
@@ -69,7 +56,7 @@ class Motion:
         self.state = new_state()
         s = self._record = self.state[0]
         s["speed"], s["interval"], s["window"] = mission.speed, mission.sample_time, self.window
-        s["learns"], s["scatter"] = learns, (_FIRST_SCATTER, 0.0)
+        s["learns"], s["scatter"] = learns, (bank.FIRST_SCATTER, 0.0)
         self._commands, self._sample_time = new_commands(), mission.sample_time
         self._last, self._stood = (math.nan, math.nan), 0.0
         self.describe(mission.vehicle)
@@ -82,7 +69,6 @@ class Motion:
         s["first_kind"], s["last_kind"] = kinds if vehicle else (HOVERS, COURSE)
         s["nominal"], s["nominal_row"] = (rate, delay, bank.USUAL_LAG), bank.SHARES.index(1)
         s["described"], s["windows"] = vehicle is not None, 0
-        self._premise = rate, delay, s["first_kind"], s["last_kind"]
         self._choose()
 
     def restart(self) -> None:
@@ -116,16 +102,21 @@ class Motion:
 
     def _choose(self) -> None:
         _choose(self.state, self.bank)
+        self.gust, self._thrown = math.inf, 0
         self._derive()
 
     def _derive(self) -> None:
-        self.stops, self.widened, wind_x, wind_y, self.gust, *rest = _traits(self.state)
+        (self.stops, self.widened), (wind_x, wind_y, gust), rest = _traits(self.state)
+        self._thrown -= 1
+        if gust > self.gust + _THROWN:
+            self._thrown, self._thrown_by = _REPORTED_FOR, f"{gust * self._speed:.3g} m/s"
+        self.gust = gust
         # Seconds a radian, and of lag; seconds of flight that it carries on for when told not to;
         # metres to each side that it needs in a gap, and round a place where it waits.
         self.turn_time, self.lag, carried, self.gap_room, self.hold_room = rest
         self.wind, self.turn_radius = (wind_x, wind_y), self._speed * self.turn_time
         self.overwhelmed = math.hypot(wind_x, wind_y) + self.gust > _OVERWHELMING
-        self.warning = self._worse() if self.widened or not (self.stops or self.description) else ""
+        self.warning = self._worse()
         # Seconds lost in turning right round; a U-turn also has its width to make up.
         self.reversal = (2 + math.pi * (not self.stops)) * self.turn_time + 2 * self.lag
         self.reach = carried * self._speed * (1 + min(math.hypot(wind_x, wind_y), 1))
@@ -151,19 +142,23 @@ class Motion:
         return f"for a vehicle that needs gaps over {2 * self.gap_room:.3g} m wide{turn}"
 
     def _worse(self) -> str:
-        (rate, delay, _), told = self._record["allowed"].item(), self._record["nominal"].item()
+        """How it has done worse than was allowed for, if it has."""
         if not (self.stops or self.description):
             return "the vehicle turns and does not brake, so it is flown as a fixed wing"
-        scale, what = (
-            (self._speed, "brakes at {:.2g} m/s²")
-            if self.stops
-            else (math.degrees(1), "turns at {:.2g}°/s")
-        )
-        said = f"{what} after {{:.2g}} s".format
-        return (
-            f"the vehicle {said(scale * rate / RESERVE, delay * RESERVE)}, "
-            f"and was taken for one that {said(scale * told[0], told[1])}"
-        )
+        if self.widened:
+            seen, told = (self._said(*self._record[name].item()) for name in ("likely", "nominal"))
+            return f"the vehicle {seen}, and was taken for one that {told}"
+        if self._thrown > 0:
+            return (
+                f"the vehicle was thrown off course, so gusts of {self._thrown_by} are allowed for"
+            )
+        return ""
+
+    def _said(self, rate: float, delay: float, lag: float) -> str:
+        if not self.stops:
+            return f"turns at {math.degrees(rate):.3g}°/s after {delay:.2g} s"
+        delay += max(lag - bank.USUAL_LAG, 0.0)
+        return f"brakes at {self._speed * rate:.3g} m/s² after {delay:.2g} s"
 
     def arrival(self, radius: float) -> tuple[float, float]:
         """Metres from a goal's centre at which it slows down, and the seconds lost by its rim."""
@@ -186,46 +181,12 @@ class Motion:
         return state
 
     def saved(self) -> dict[str, np.ndarray]:
-        s = self._record
-        weather = (
-            *(self.bank[name].item(s["row"]) for name in _WEATHER),
-            *s["scatter"],
-            s["seen"],
-            s["noise"],
-            s["noise_samples"],
-        )
-        response = np.append(self._premise, self.bank["misfit"])
-        return {"weather": np.array(weather), "response": response}
+        return stored.saved(self._record, self.bank[0])
 
     def restore(self, saved: dict[str, np.ndarray]) -> None:
-        """What was learned of the response holds only for the description that it began from."""
-        s, blank = self._record, self.saved()
-        weather, response = (saved.get(name, np.empty(0)) for name in blank)
-        if not weather.size and "motion" in saved:
-            weather = _weather_of_first_bank(saved["motion"])
-        if weather.shape == blank["weather"].shape:
-            weather = np.append(weather[:2].clip(-3, 3), weather[2:].clip(0, 1e12))
-            for name, value in zip(
-                (*_WEATHER, "wind_yy", "wind_xy"), (*weather[:4], weather[2], 0), strict=True
-            ):
-                self.bank[name] = value
-            s["scatter"], s["seen"], s["noise"], s["noise_samples"] = weather[4:6], *weather[6:]
-            s["variance"][0] = s["noise"]
-        if response.shape == blank["response"].shape and tuple(response[:4]) == self._premise:
-            self.bank["misfit"] = response[4:].clip(0, bank.REFUTED)
-        s["windows"] = 0
+        stored.restore(self._record, self.bank[0], saved)
+        self._record["windows"] = 0
         self._choose()
-
-
-def _weather_of_first_bank(motion: np.ndarray) -> np.ndarray:
-    """Older memories hold 168 rows of a wind, an error and a gust, and then a count of windows."""
-    if motion.shape != (168 * 4 + 1,):
-        return np.empty(0)
-    rows, seen = motion[:-1].reshape(-1, 4), max(motion[-1], 0.0)
-    wind_x, wind_y, error, _ = rows[rows[:, 2].argmin()]
-    scatter = (error / 2 + _FIRST_SCATTER) / (seen + 1)
-    doubt = scatter / min(seen, 60) if seen else bank.UNKNOWN_WIND
-    return np.array([wind_x, wind_y, doubt, abs(scatter) ** 0.5, scatter, scatter, seen, 0.0, 0.0])
 
 
 def _nominal(vehicle: Vehicle | None, speed: float) -> tuple[float, float]:

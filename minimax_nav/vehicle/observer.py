@@ -102,6 +102,7 @@ def observe(
         choose(s, bank)
     elif ended:  # the first shows how it is moving
         vehicles.seed(s, bank)
+        s.blamed = False
     if ended or not obeyed:
         s.windows = s.windows + 1 if obeyed else 0
         s.elapsed, s.window_from.x, s.window_from.y = 0.0, x, y

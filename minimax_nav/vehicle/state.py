@@ -39,13 +39,14 @@ _STATE = np.dtype(
         ("window_from", _POSE),
         ("scatter", "f8", (2,)),  # variance of a window's unexplained velocity; and of a long run's
         ("seen", "f8"),  # windows that have been scored
+        ("blamed", "?"),  # whether the last window was put down to a change of wind
         ("row", "i8"),
         # What they show.
         ("kind", "i8"),
         ("likely", _RESPONSE),
         ("allowed", _RESPONSE),  # the worst that the filter allows for
         ("nimblest", _RESPONSE),
-        ("widened", "?"),  # whether that is worse than the description
+        ("widened", "?"),  # whether the description has been shown to be too good
         ("wind_x", "f8"),
         ("wind_y", "f8"),
         ("wind_doubt", "f8"),

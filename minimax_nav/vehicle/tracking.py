@@ -28,7 +28,7 @@ def round_circle(s: State, x: float, y: float, radius: float, side: float) -> tu
     inward = math.atan((math.hypot(at.x - x, at.y - y) - radius) / look_ahead(s, at.vx, at.vy))
     east, north = rotated(at.x - x, at.y - y, side * (math.pi / 2 + inward + _lead(s) / radius))
     east, north = unit(east, north)
-    return sharpened(s, at.vx, at.vy, east, north)
+    return sharpened(s, s.allowed.lag, at.vx, at.vy, east, north)
 
 
 @kernel(_nrt=False)
@@ -73,4 +73,4 @@ def along_path(s: State) -> tuple[float, float]:
     north = path[k, 3] + share * (path[k + 1, 3] - path[k, 3])
     east, north = rotated(east, north, -math.atan(2 * left / look_ahead(s, at.vx, at.vy)))
     east, north = unit(east, north)
-    return sharpened(s, at.vx, at.vy, east, north)
+    return sharpened(s, s.allowed.lag, at.vx, at.vy, east, north)
