@@ -17,7 +17,7 @@ from minimax_nav.vehicle.dynamics import (
 from minimax_nav.vehicle.state import State
 from minimax_nav.vehicle.tube import CRASH, Rooms, rooms_at, slack, spread
 
-DEPTH = 0.5  # of the goal's radius: how far past its centre the vehicle may come to rest
+DEPTH = 0.3  # of the goal's radius: how far past its centre the vehicle may come to rest
 _PIECES = 3  # of a braking track, each with the room that its end needs
 _CREEP = 0.25  # a throttle under which it looks for a better direction
 

@@ -17,6 +17,7 @@ _BELIEF = 3.0  # misfit that the nominal vehicle is let off; and the first of tw
 # For a vehicle that stops, and for one that does not:
 _UNSEEN_LAG = 0.55, 3.5  # seconds allowed for, until a manoeuvre shows less
 _LEAST_GUST = 0.03, 0.04
+_PLAINLY_WORSE = 1.4  # times the distance to stop that was allowed for
 _UNSEEN_WIND = 0.35  # allowed for until it has been measured
 
 
@@ -71,15 +72,15 @@ def choose(s: State, bank: Bank) -> None:
                 nimblest, shortest = k, reach
     told, likely = s.nominal, s.likely
     planned = _reach(stops, RESERVE * told.rate, told.delay / RESERVE, told.lag)
-    worse = planned < _reach(stops, likely.rate, likely.delay, likely.lag)
-    s.widened = worse and shortest > _reach(stops, told.rate, told.delay, told.lag)
-    s.widened |= worse and stops and bank.misfit[s.nominal_row] > floor + _DOUBT
+    excess = _reach(stops, likely.rate, likely.delay, likely.lag) / planned
+    refuted = shortest > _reach(stops, told.rate, told.delay, told.lag)
+    s.widened = excess > (1.0 if refuted else _PLAINLY_WORSE if stops else math.inf)
     if s.described:
         rate, delay, nimblest = told.rate, told.delay, row
     rate, delay = max(rate, told.rate), min(delay, told.delay)
     lag = min(lag, _UNSEEN_LAG[0] if stops else _UNSEEN_LAG[1])
     # Caution costs little where the vehicle can slow down, but a wider circle may close a route.
-    if s.widened or (worse and stops):
+    if s.widened or (stops and excess > 1):
         rate, delay = min(rate, likely.rate), max(delay, likely.delay)
     s.allowed.rate, s.allowed.delay = RESERVE * rate, delay / RESERVE
     s.allowed.lag = max(lag, likely.lag)

@@ -249,7 +249,7 @@ def test_a_multirotor_that_is_worse_than_described_is_reported_and_still_stops(t
     flight = safe_flight(task, start=[50, 200], vehicle=world)
     assert from_goal(task, flight) < 5
     first = next(k for k, command in enumerate(flight.commands) if command.warning)
-    assert first * 0.1 < 5
+    assert first * 0.1 <= 4
     assert "taken for one that brakes at 4 m/s² after 0.2 s" in flight.commands[-1].warning
 
 
