@@ -81,6 +81,9 @@ def trial(plane: bool, seed: int) -> Trial:
         (clear, within), (free, fenced) = (_rooms(zones, side, each) for each in (starts, goals))
         room = reach * (1 + 2.5 * plane)
         suits = (clear > room) & (within * (-1 if outside else 1) > room)
+        suits &= (
+            shapely.distance(shapely.box(0, 0, side, side).boundary, shapely.points(starts)) > room
+        )
         suits &= np.minimum(free, fenced) > base["margin"] + 0.1 * reach
         suits &= np.hypot(*(goals - starts).T) > side / 2
         if suits.any():

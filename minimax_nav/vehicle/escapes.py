@@ -78,7 +78,9 @@ def look_ahead(s: State, vx: float, vy: float) -> float:
 
 
 @kernel(inline="always")
-def sharpened(s: State, lag: float, vx: float, vy: float, east: float, north: float) -> tuple[float, float]:
+def sharpened(
+    s: State, lag: float, vx: float, vy: float, east: float, north: float
+) -> tuple[float, float]:
     """The command for a course, overdone for a vehicle that is slow to take up a heading."""
     nx, ny = straight_on(s, vx, vy)
     east, north = for_course(s, east, north)

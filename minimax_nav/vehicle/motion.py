@@ -108,7 +108,7 @@ class Motion:
     def _derive(self) -> None:
         (self.stops, self.widened), (wind_x, wind_y, gust), rest = _traits(self.state)
         self._thrown -= 1
-        if gust > self.gust + _THROWN:
+        if gust > self.gust + _THROWN and gust > self.gust + _THROWN + self._noise():
             self._thrown, self._thrown_by = _REPORTED_FOR, f"{gust * self._speed:.3g} m/s"
         self.gust = gust
         # Seconds a radian, and of lag; seconds of flight that it carries on for when told not to;
@@ -140,6 +140,10 @@ class Motion:
         """The end of a sentence that says that there is no route."""
         turn = "" if self.stops else f", and turns with a radius of {self.turn_radius:.3g} m"
         return f"for a vehicle that needs gaps over {2 * self.gap_room:.3g} m wide{turn}"
+
+    def _noise(self) -> float:
+        """The gust that position noise alone can feign."""
+        return math.sqrt(self._record["noise"]) / (self._speed * self.window)
 
     def _worse(self) -> str:
         """How it has done worse than was allowed for, if it has."""

@@ -97,14 +97,17 @@ def _nearest_safe(s: State, bounds: Bounds, rooms: Rooms, ghost: Ghost, wanted: 
     if _passes(s, bounds, rooms, ghost, wanted):
         return wanted
     side = safe_escape(s, bounds, rooms, ghost)
+    if not math.isnan(side):
+        keep_path(s, ghost, side)
+    (east, north), (nx, ny) = along_path(s), straight_on(s, ghost[2], ghost[3])
+    if math.isnan(east):
+        s.lengths[s.kept] = 0
+        return _least_unsafe(s, bounds, rooms, ghost, wanted)
+    best = angle_from(nx, ny, east, north)
     if math.isnan(side):
-        (east, north), (nx, ny) = along_path(s), straight_on(s, ghost[2], ghost[3])
-        if math.isnan(east):
-            s.lengths[s.kept] = 0
-            return _least_unsafe(s, bounds, rooms, ghost, wanted)
-        return angle_from(nx, ny, east, north)
-    keep_path(s, ghost, side)
-    best = _backup_angle(s, bounds, rooms, ghost, side)
+        return best
+    if s.lengths[s.kept] > 2:  # it is not yet on the circle
+        best = _backup_angle(s, bounds, rooms, ghost, side)
     # Beyond this, a larger angle turns it no faster.
     full = min(s.allowed.rate * (s.interval + s.allowed.lag) / 0.6, HARD)
     safe, unsafe = min(max(best, -full), full), min(max(wanted, -full), full)
@@ -128,7 +131,7 @@ def filter_turning(
     (rooms, ghost), (nx, ny) = committed(s, bounds), straight_on(s, s.ahead.vx, s.ahead.vy)
     asked = angle = angle_from(nx, ny, east, north)
     # Told to turn nearly right round, it might go either way.
-    clear = max(HARD, 1.5 * s.allowed.rate * (s.interval + s.allowed.lag))
+    clear = max(HARD, 1.5 * s.allowed.rate * s.interval)
     angle = same = min(max(angle, -clear), clear)
     if abs(asked) > math.pi / 2 and not _can_come_round(s, bounds, rooms, ghost, asked):
         if _can_come_round(s, bounds, rooms, ghost, asked - math.copysign(math.tau, asked)):
