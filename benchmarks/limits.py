@@ -77,7 +77,7 @@ def trial(plane: bool, seed: int) -> Trial:
     }
     while True:
         zones = _zones(random, side)
-        starts, goals = side * random.uniform(-0.2, 1.2, (2, 200, 2))
+        starts, goals = side * random.uniform(-0.45, 1.45, (2, 500, 2))
         (clear, within), (free, fenced) = (_rooms(zones, side, each) for each in (starts, goals))
         room = reach * (1 + 2.5 * plane)
         suits = (clear > room) & (within * (-1 if outside else 1) > room)
