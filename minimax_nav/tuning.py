@@ -7,22 +7,24 @@ from dataclasses import dataclass
 class Tuning:
     # The sensor, until its own readings say better.
     detection: float = 0.72  # chance of an alarm in a zone; low, so that no clear pass is final
-    detection_weight: float = 8.0  # passes that this guess is worth; about two visits to a zone
+    detection_weight: float = 3.0  # passes that this guess is worth; about one visit to a zone
     false_alarms: float = 0.002  # chance of one outside; low, so that a first alarm is heeded
     false_alarm_weight: float = 200.0  # passes; about one flight
+    separation: float = 2.87  # standard deviations between a zone's signal and the noise, at least
 
     # Evidence in a cell.
     most_passes: float = 3.0  # of one kind that count, so that a change is soon believed
-    superseded: float = 0.7  # what a pass leaves of the contrary ones before it
+    superseded: float = 0.65  # what a pass leaves of the contrary ones before it
     alarm_trust: float = 0.45  # share of an alarm's log-odds that its cell gets; passes overlap
     clear_trust: float = 0.4  # the same for a clear pass
 
     # The zones that may be round a contact.
-    zone_radius: float = 0.8  # radii; the median
+    zone_radius: float = 0.85  # radii; the median
     zone_spread: float = 0.42  # standard deviation of its logarithm
-    long_zones: float = 0.25  # share that are walls or ridges, and not discs
-    misfit: float = 0.45  # a pass; no zone is an ellipse, so many clear passes count as few
-    same_zone: float = 1.9  # log-odds for a shape that also explains another contact
+    long_zones: float = 0.22  # share that are walls or ridges, and not discs
+    misfit: float = 0.38  # a pass; no zone is an ellipse, so many clear passes count as few
+    least_misfit: float = 0.13  # the same, for whether there is a zone at all, whatever its shape
+    same_zone: float = 1.8  # log-odds for a shape that also explains another contact
     contact_spacing: float = 0.15  # radii; alarms nearer than this are one contact
     coverage: float = 0.4  # share of the ground that is in zones, once any has been met
     coverage_weight: float = 10.0  # square radii of searched ground that this guess is worth
@@ -50,6 +52,12 @@ class Tuning:
     patience: float = 2.8  # diagonals of the area flown, by which a zone only half bars the way
     repeats: float = 3.2  # flights that share the touches of a trip's first repeat
     settled: float = 0.5  # and of a late one; under 1, as a small gain is not worth a surprise
+
+    # Changes that come between two setpoints.
+    lapse_together: float = 0.02  # of `forget_after`, since each lapse rebuilds the map
+    levels_a_step: int = 200  # that are learned afresh after a lapse; a few milliseconds' work
+    contested: float = 0.05  # chance of a zone above which the order of shared passes matters
+    most_added: int = 100  # shared passes that are added one by one; for more, a rebuild is quicker
 
     # Flying.
     retreat_at: float = 0.1  # chance of a zone; a needless turn costs a tenth of a late one

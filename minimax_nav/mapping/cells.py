@@ -3,6 +3,7 @@
 import numpy as np
 
 from minimax_nav.jit import kernel
+from minimax_nav.mission.mission import Mission
 
 CELLS_A_RADIUS = 8
 CLEAR, ALARM = range(2)  # a cell keeps the two kinds apart, since a zone's edge may cross it
@@ -12,6 +13,11 @@ STANDING = 0.25  # passes; an alarm that has been superseded down to less no lon
 _SPREAD = 1.5, 2.1  # cells round it for which a clear pass speaks, and an alarm
 _INSIDE = 0.9999  # of a cell, which single precision does not round up
 _SUREST = 7.0  # log-odds; no certainty outlasts a few contrary passes
+
+
+def cell_size(mission: Mission) -> float:
+    """Metres a side. It ignores the area, so that a memory's cells outlast a moved fence."""
+    return mission.zone_radius / CELLS_A_RADIUS
 
 
 @kernel(_nrt=False)

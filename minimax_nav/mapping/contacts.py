@@ -12,21 +12,33 @@ import numpy as np
 
 from minimax_nav.jit import kernel, like, quick_exp
 from minimax_nav.mapping.cells import ALARM, CLEAR, COUNT, X, Y
-from minimax_nav.mapping.shapes import PRIOR, paint, tally
+from minimax_nav.mapping.shapes import PRIOR, paint, reaches, tally
 
 REACH = 36  # cells from a contact within which its shapes are weighed and drawn
 MOST = 512  # contacts; then the least real gives way
 LINK = 2  # a shape covers CLEAR passes, ALARM passes, and other contacts
-# A contact's row: its worst penalty, X, Y, the chance that it is real, and how much chance has
-# moved between its shapes since they were drawn.
-PENALTY, REAL, MOVED = 0, 3, 4
+# A contact's row: its worst penalty, X, Y, the chance that it is real, how much chance has moved
+# between its shapes since they were drawn, its alarms, and the clear passes expected in its zone.
+PENALTY, REAL, MOVED, ALARMS, MISSES = 0, 3, 4, 5, 6
 _MUST_DRAW = 1e3
 
 Window = tuple[int, int, int, int]  # west, east, south and north, as slices take them
 
 
+class Weights(NamedTuple):
+    """The first four are log-odds."""
+
+    clear: float  # for a shape, of a clear pass that it covers
+    alarm: float
+    link: float
+    no_zone: float
+    misfit: float  # these are as in `Tuning`
+    least_misfit: float
+
+
 class Contacts(NamedTuple):
     shapes: np.ndarray
+    reaching: np.ndarray  # [distance]: how many of the first shapes may go so far
     used: np.ndarray  # how many rows are
     rows: np.ndarray
     covered: np.ndarray  # [contact, CLEAR, ALARM or LINK, shape]
@@ -39,8 +51,9 @@ class Contacts(NamedTuple):
         count, side = shapes.shape[1], 2 * REACH + 1
         return cls(
             shapes,
+            (reaches(shapes) >= np.arange(REACH + 1)[:, None]).sum(axis=1),
             np.zeros(1, np.int64),
-            np.zeros((room, 5)),
+            np.zeros((room, 7)),
             np.empty((room, 3, count), np.float32),
             np.empty((room, count), np.float32),
             np.empty((room, side, side), np.float32),
@@ -48,7 +61,8 @@ class Contacts(NamedTuple):
         )
 
 
-CONTACTS = Contacts.none(np.zeros((6, 2), np.float32), 0.0, 2)
+CONTACTS = Contacts.none(np.ones((6, 2), np.float32), 0.0, 2)
+_WEIGHTS = Weights(*[0.0] * 6)
 
 
 @kernel(_nrt=False)
@@ -57,7 +71,8 @@ def _weigh(c: Contacts, k: int, kind: int, x: float, y: float, amount: float) ->
     dx, dy = x - c.rows[k, X], y - c.rows[k, Y]
     reach = c.spacing if kind == ALARM else REACH
     if dx * dx + dy * dy < reach * reach:
-        chance = tally(c.shapes, c.covered[k, kind], c.chances[k], dx, dy, amount)
+        count = c.reaching[min(int(math.sqrt(dx * dx + dy * dy)), REACH)]
+        chance = tally(c.shapes, c.covered[k, kind, :count], c.chances[k], dx, dy, amount)
         if kind == CLEAR:
             c.rows[k, MOVED] += chance * amount
         elif kind == LINK:
@@ -84,13 +99,14 @@ def _link(c: Contacts, k: int, sign: float) -> None:
 
 
 @kernel(_nrt=False)
-def meet(c: Contacts, cells: np.ndarray, x: float, y: float, penalty: float) -> None:
+def meet(c: Contacts, cells: np.ndarray, x: float, y: float, alarms: float, penalty: float) -> None:
     """Give an alarm, already counted in `cells`, to the contact beside it or to a new one."""
     k = c.used[0] - 1  # the one to give way
     for other in range(c.used[0]):
         if (x - c.rows[other, X]) ** 2 + (y - c.rows[other, Y]) ** 2 < c.spacing**2:
             rises = penalty > 1.1 * c.rows[other, PENALTY]  # so how bad it gets is not known
             c.rows[other, PENALTY] = max(c.rows[other, PENALTY], penalty, 1.0 * rises)
+            c.rows[other, ALARMS] += alarms
             return
         if c.rows[other, REAL] < c.rows[k, REAL]:
             k = other
@@ -101,6 +117,7 @@ def meet(c: Contacts, cells: np.ndarray, x: float, y: float, penalty: float) -> 
         _link(c, k, -1.0)
     c.covered[k], c.chances[k], c.rows[k] = 0, 0, 0
     c.rows[k, PENALTY], c.rows[k, X], c.rows[k, Y] = penalty, x, y
+    c.rows[k, ALARMS] = alarms
     for i in range(max(int(x) - REACH, 0), min(int(x) + REACH + 1, cells.shape[0])):
         for j in range(max(int(y) - REACH, 0), min(int(y) + REACH + 1, cells.shape[1])):
             if cells[i, j, CLEAR, COUNT] + cells[i, j, ALARM, COUNT] > 0:
@@ -109,36 +126,63 @@ def meet(c: Contacts, cells: np.ndarray, x: float, y: float, penalty: float) -> 
     c.rows[k, MOVED] += 2 * _MUST_DRAW
 
 
+@kernel(inline="always")
+def _tempered(passes: float, misfit: float) -> float:
+    return passes / math.sqrt(np.float32(1) + np.float32(misfit) * passes)
+
+
 @kernel(_nrt=False)
-def _redraw(c: Contacts, k: int, rules: tuple[float, float, float, float, float]) -> None:
-    clear, alarm, link, no_zone, misfit = rules
-    chances, covered, best = c.chances[k], c.covered[k], np.float32(no_zone)
+def _infer(c: Contacts, k: int, w: Weights) -> None:
+    """Weigh a contact's shapes against each other, and then all of them against no zone."""
+    chances, covered, best = c.chances[k], c.covered[k], np.float32(w.no_zone)
+    clear, zero = np.float32(w.clear), np.float32(0)
     for s in range(len(chances)):
-        passes = max(covered[CLEAR, s], np.float32(0))
-        odds = np.float32(clear) * passes / math.sqrt(np.float32(1) + np.float32(misfit) * passes)
-        odds += np.float32(link) * math.sqrt(max(covered[LINK, s], np.float32(0)))
-        chances[s] = c.shapes[PRIOR, s] + odds + np.float32(alarm) * covered[ALARM, s]
+        odds = clear * _tempered(max(covered[CLEAR, s], zero), w.misfit)
+        odds += np.float32(w.link) * math.sqrt(max(covered[LINK, s], zero))
+        chances[s] = c.shapes[PRIOR, s] + odds + np.float32(w.alarm) * covered[ALARM, s]
     for s in range(len(chances)):
         best = max(best, chances[s])
-    total = np.float32(0)
     for s in range(len(chances)):
         chances[s] = quick_exp(chances[s] - best)
+    total = zone = misses = np.float32(1e-30)
+    for s in range(len(chances)):
+        passes, links = max(covered[CLEAR, s], zero), max(covered[LINK, s], zero)
+        # Whether there is a zone at all does not hang on its outline, so there both the clear
+        # passes and the other contacts count nearly in full.
+        rest = clear * (_tempered(passes, w.least_misfit) - _tempered(passes, w.misfit))
+        rest += np.float32(w.link) * (links - math.sqrt(links))
         total += chances[s]
-    scale = np.float32(1 / (total + math.exp(no_zone - best)))
+        zone += chances[s] * quick_exp(rest)
+        misses += chances[s] * passes / (np.float32(1) + links)  # one zone's contacts share them
+    real = zone / (zone + math.exp(w.no_zone - best))
+    scale = np.float32(real / total)
     for s in range(len(chances)):
         chances[s] *= scale
-    c.rows[k, REAL], c.rows[k, MOVED] = total * scale, 0.0
-    paint(c.shapes, chances, REACH + c.rows[k, X] % 1, REACH + c.rows[k, Y] % 1, c.pictures[k])
+    c.rows[k, REAL], c.rows[k, MISSES] = real, misses * scale
 
 
-@kernel(like(CONTACTS, 0, 0.0, (0.0,) * 5), _nrt=False)
-def redraw(
-    c: Contacts, most: int, tolerance: float, rules: tuple[float, float, float, float, float]
-) -> Window:
+@kernel(like(CONTACTS, _WEIGHTS), _nrt=False)
+def infer_all(c: Contacts, weights: Weights) -> None:
+    """As `redraw` does, without the pictures."""
+    for k in range(c.used[0]):
+        _infer(c, k, weights)
+
+
+@kernel(like(CONTACTS), _nrt=False)
+def in_zones(c: Contacts) -> tuple[float, float]:
+    """How many alarms, and how many clear passes, are expected to have been in the zones met."""
+    hits = misses = 0.0
+    for k in range(c.used[0]):
+        hits += c.rows[k, REAL] * c.rows[k, ALARMS]
+        misses += c.rows[k, MISSES]
+    return hits, misses
+
+
+@kernel(like(CONTACTS, 0, 0.0, _WEIGHTS), _nrt=False)
+def redraw(c: Contacts, most: int, tolerance: float, weights: Weights) -> Window:
     """Bring up to date the `most` contacts that have moved furthest, beyond `tolerance`.
 
     A negative tolerance takes every contact.
-    `rules`: the log-odds of a clear pass, an alarm, a link and no zone; and `Tuning.misfit`.
     Returns the window that changed, which is empty if none did and may pass the edges.
     """
     west, east, south, north = 10**6, 0, 10**6, 0
@@ -151,8 +195,10 @@ def redraw(
                 k = other
         if c.rows[k, MOVED] <= tolerance:
             break
-        _redraw(c, k, rules)
-        i, j = int(c.rows[k, X]), int(c.rows[k, Y])
+        _infer(c, k, weights)
+        x, y, c.rows[k, MOVED] = c.rows[k, X], c.rows[k, Y], 0.0
+        paint(c.shapes, c.chances[k], REACH + x % 1, REACH + y % 1, c.pictures[k])
+        i, j = int(x), int(y)
         west, east = min(west, i - REACH), max(east, i + REACH + 1)
         south, north = min(south, j - REACH), max(north, j + REACH + 1)
     return west, east, south, north

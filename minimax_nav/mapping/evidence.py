@@ -8,7 +8,7 @@ from array import array
 import numpy as np
 
 from minimax_nav.mapping import placing
-from minimax_nav.mapping.cells import CELLS_A_RADIUS
+from minimax_nav.mapping.cells import cell_size
 from minimax_nav.mapping.memory import Memory, in_order, join_into
 from minimax_nav.mapping.passes import PASS, Pass
 from minimax_nav.mapping.share import ROW, UNATTRIBUTED, Header, Share
@@ -108,7 +108,7 @@ class Evidence:
     def _sort_in(self) -> None:
         if self._waiting and self._id is not None:
             mission, sensor = self._mission, self._mission.sensor
-            cell = mission.zone_radius / CELLS_A_RADIUS
+            cell = cell_size(mission)
             header = Header(self._id, mission.origin, cell, sensor.threshold, sensor.danger)
             join_into(self._shares, Share.of(header, np.frombuffer(self._waiting).view(ROW)))
             self._waiting = array("d")

@@ -1,5 +1,6 @@
 """The map's layers over the evidence cells, and how a pass changes them."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -8,8 +9,10 @@ from minimax_nav.jit import kernel, like, quick_exp
 from minimax_nav.mapping.cells import ALARM, CLEAR, COUNT, X, Y, add_odds, count_pass
 from minimax_nav.mapping.contacts import CONTACTS, Contacts, meet, weigh_cell
 from minimax_nav.mapping.unseen import RADII, rule_out
+from minimax_nav.tuning import Tuning
 
 _BEFORE_ALARMS = 0.01  # the odds of a zone in a cell, before its own alarms
+_LEAST_SHARE = 0.1  # of alarms, for a contact; a fast sensor has a false one in most passes
 
 
 class Layers(NamedTuple):
@@ -39,6 +42,14 @@ class Rules(NamedTuple):
     clear: float  # and for a clear pass
     missed: float  # the odds that a pass missed a zone
 
+    @classmethod
+    def of(cls, t: Tuning) -> "Rules":
+        """A cell's few passes are weighed by the first guess at the sensor, whatever is learned."""
+        missed = (1 - t.detection) / (1 - t.false_alarms)
+        alarm = t.alarm_trust * math.log(t.detection / t.false_alarms)
+        clear = t.clear_trust * math.log(missed)
+        return cls(float(t.most_passes), float(t.superseded), alarm, clear, missed)
+
 
 LAYERS, _RULES = Layers.blank((2, 2)), Rules(*[0.0] * 5)
 
@@ -62,10 +73,10 @@ def add_pass(
         rule_out(m.possible, x, y, rules.missed)
 
 
-@kernel(like(LAYERS, CONTACTS, 0.0, 0.0, 0.0), _nrt=False)
-def add_contact(m: Layers, c: Contacts, x: float, y: float, penalty: float) -> None:
-    if m.cells[int(x), int(y), ALARM, COUNT] > 0:
-        meet(c, m.cells, x, y, penalty)
+@kernel(like(LAYERS, CONTACTS, 0.0, 0.0, 0.0, 0.0), _nrt=False)
+def add_contact(m: Layers, c: Contacts, x: float, y: float, alarms: float, penalty: float) -> None:
+    if alarms >= _LEAST_SHARE and m.cells[int(x), int(y), ALARM, COUNT] > 0:
+        meet(c, m.cells, x, y, alarms, penalty)
 
 
 @kernel(like(LAYERS, np.zeros((4, 2)), _RULES), _nrt=False)

@@ -13,9 +13,6 @@ from minimax_nav.mission.mission import Mission
 from minimax_nav.tuning import Tuning
 from minimax_nav.zones.grid import first_held
 
-_LAPSE_TOGETHER = 0.02  # of `forget_after`, since each lapse rebuilds the map
-_CONTESTED = 0.05  # the chance of a zone above which the order of passes matters
-
 
 class Mapper:
     """`told` counts the times that another vehicle's passes, or forgetting, changed the map."""
@@ -29,6 +26,7 @@ class Mapper:
         without: frozenset[str] = frozenset(),
     ) -> None:
         self._grid, self._lifetime = mission.exemplars, mission.forget_after or math.inf
+        self._tuning = tuning
         self.evidence = Evidence(mission, memory, clock)
         self.risk = RiskMap(mission, tuning, without)
         self.passes = Passes(mission, self.risk.cell / 2)
@@ -39,12 +37,15 @@ class Mapper:
     def start_flight(self) -> None:
         """Derive the map afresh, so that a flight is the same after a restart from memory."""
         self._keep(self.passes.restart())
-        self._rebuild(levels=False)
+        if self._derived != self.evidence.revision or self.risk.relearning:
+            self.risk.catch_up()
+            self._rebuild(levels=False)
 
     def step(self, clock: float, seconds: float, x: float, y: float, joined: bool) -> list[Pass]:
         """Move on, and learn the passes that have ended. `risk.refresh` shows them."""
         made = self.passes.step(clock, seconds, x, y, joined)
         self._keep(made)
+        self.risk.catch_up(self._tuning.levels_a_step)
         return made
 
     def absorb(self, memory: Memory, clock: float) -> None:
@@ -54,18 +55,26 @@ class Mapper:
         self.told += 1
         risk.add_levels(news[news["time"] > self._lapsed])
         where = risk.lattice.cells(news["x"], news["y"])
-        if news["alarms"].any() or risk.layers.chance[where].max() > _CONTESTED or len(news) > 100:
+        contested = risk.layers.chance[where].max() > self._tuning.contested
+        if news["alarms"].any() or contested or len(news) > self._tuning.most_added:
             self._rebuild(levels=False)
         else:
             for row in news.tolist():
                 risk.add(Pass(*row)._replace(level=math.nan))
 
     def forget(self, clock: float, spared_from: float) -> None:
-        """Let old alarms lapse, but not those raised after `spared_from`."""
+        """Let old alarms lapse, but not those raised after `spared_from`.
+
+        That is finite in flight. The levels are then learned afresh over the steps that follow.
+        """
+        flying = spared_from < math.inf
         if self._oldest_alarm <= min(clock - self._lifetime, spared_from):
-            self._lapsed = min(clock - self._lifetime * (1 - _LAPSE_TOGETHER), spared_from)
+            if flying and self.risk.relearning:
+                return
+            age = self._lifetime * (1 - self._tuning.lapse_together)
+            self._lapsed = min(clock - age, spared_from)
             self.told += 1
-            self._rebuild(levels=True)
+            self._rebuild(levels=True, wait=not flying)
 
     def sensed(self) -> np.ndarray:
         """The worst penalty that stands in each exemplar cell."""
@@ -87,11 +96,13 @@ class Mapper:
             if made.alarms:
                 self._oldest_alarm = min(self._oldest_alarm, made.time)
 
-    def _rebuild(self, levels: bool) -> None:
+    def _rebuild(self, levels: bool, wait: bool = True) -> None:
         passes = self.evidence.passes()
         recent = passes["time"] > self._lapsed
         if levels:
-            self.risk.add_levels(passes[recent], afresh=True)
+            self.risk.replace_levels(passes[recent])
+            self.risk.catch_up(None if wait else 0)
         alarms = passes["alarms"] > 0
         self.risk.rebuild(passes[recent | ~alarms])
+        self._derived = self.evidence.revision
         self._oldest_alarm = float(passes["time"][recent & alarms].min(initial=math.inf))

@@ -1,81 +1,55 @@
-"""How often the sensor misses and cries wolf, estimated from the order of its own alarms.
+"""How often the sensor misses and cries wolf, estimated from where its alarms lie.
 
-Along a track, zones come in runs. So the passes are a hidden Markov chain of two states, inside
-and outside, whose alarm rates Baum and Welch's algorithm estimates.
+The contacts say which alarms belong to a zone, and how many clear passes those zones cover. The
+two rates follow, and weigh the contacts in turn: this is expectation-maximisation. The order of
+the alarms would not do, since a vehicle that backs out of a zone leaves as lone an alarm as a
+false one.
 """
 
 import math
+from statistics import NormalDist
 
-import numpy as np
-
-from minimax_nav.jit import kernel
 from minimax_nav.tuning import Tuning
 
-RECENT = 2000  # passes; older ones no longer count
-_ENTERS, _LEAVES = 0.005, 0.2  # chances a pass: a zone every 12 radii, and soon backed out of
-_DETECTION = 0.5, 0.97  # a chain that may go lower takes false alarms for long, faint zones
-
-
-@kernel("UniTuple(f8, 4)(f8[::1], f8, f8)")
-def _expected_counts(
-    alarms: np.ndarray, detection: float, false_alarms: float
-) -> tuple[float, float, float, float]:
-    """Alarms and passes inside zones, and the same outside."""
-    odds, belief = np.empty(len(alarms)), _ENTERS
-    hit, miss = detection / false_alarms, (1 - detection) / (1 - false_alarms)
-    for k, share in enumerate(alarms):
-        ratio = miss if share == 0 else hit**share * miss ** (1 - share)
-        belief = belief * (1 - _LEAVES) + (1 - belief) * _ENTERS
-        odds[k] = belief = belief * ratio / (belief * ratio + 1 - belief)
-    inside = inside_alarms = 0.0
-    for k in range(len(alarms) - 1, -1, -1):
-        if k < len(alarms) - 1:
-            ahead = odds[k] * (1 - _LEAVES) + (1 - odds[k]) * _ENTERS
-            belief = odds[k] * (
-                (1 - _LEAVES) * belief / ahead + _LEAVES * (1 - belief) / (1 - ahead)
-            )
-        inside += belief
-        inside_alarms += belief * alarms[k]
-    return inside_alarms, inside, alarms.sum() - inside_alarms, len(alarms) - inside
+_NORMAL = NormalDist()
+_MOST_DETECTION, _MOST_FALSE_ALARMS = 0.97, 0.1  # so that both kinds of pass keep their meaning
 
 
 class Reliability:
     """With few passes the estimates stay near those of `Tuning`."""
 
-    def __init__(self, tuning: Tuning, learns: bool = True) -> None:
-        self._tuning, self._learns = tuning, learns
-        self._alarms = np.zeros(2 * RECENT)
-        self.restart(self._alarms[:0])
+    def __init__(self, tuning: Tuning) -> None:
+        self._tuning = tuning
+        self.restart(0, 0.0)
 
-    def restart(self, alarms: np.ndarray) -> None:
-        """From each pass's share of alarms, in the order flown."""
+    def restart(self, passes: int, alarms: float) -> None:
+        """From a number of passes, and the sum of their shares of alarms."""
         self.detection = self._tuning.detection  # the chance of an alarm inside a zone
         self.false_alarms = self._tuning.false_alarms  # and outside
-        self._count = min(len(alarms), RECENT)
-        self._alarms[: self._count] = alarms[-RECENT:]
-        for _ in range(6):
-            self._news = True
-            self.update()
+        self._passes, self._alarms = passes, alarms
 
     def add(self, alarms: float) -> None:
-        if self._count == len(self._alarms):
-            self._alarms[:RECENT], self._count = self._alarms[RECENT:], RECENT
-        self._alarms[self._count] = alarms
-        self._count += 1
-        self._news |= alarms > 0
+        self._passes += 1
+        self._alarms += alarms
 
-    def update(self) -> bool:
-        """Make one more round of the estimate, if an alarm has come since the last."""
-        if not (self._news and self._learns):
-            return False
-        t, recent = self._tuning, self._alarms[max(self._count - RECENT, 0) : self._count]
-        hits, inside, false, outside = _expected_counts(recent, self.detection, self.false_alarms)
-        detection = (hits + t.detection_weight * t.detection) / (inside + t.detection_weight)
-        false += t.false_alarm_weight * t.false_alarms
-        self.detection = min(max(detection, _DETECTION[0]), _DETECTION[1])
-        self.false_alarms = min(false / (outside + t.false_alarm_weight), 0.1)
-        self._news = False
-        return True
+    def update(self, hits: float, misses: float) -> None:
+        """From the alarms and the clear passes that are expected to have been in zones."""
+        t = self._tuning
+        false = max(self._alarms - hits, 0.0) + t.false_alarm_weight * t.false_alarms
+        outside = max(self._passes - hits, 0.0) + t.false_alarm_weight
+        self.false_alarms = min(false / outside, _MOST_FALSE_ALARMS)
+        inside = hits + misses + t.detection_weight
+        detection = (hits + t.detection_weight * t.detection) / inside
+        # A detector trades misses for false alarms, along its operating characteristic. One that
+        # had many of both would make a faint zone of any few false alarms. The floor stops at the
+        # first guess, or alarms that were wrongly dismissed would go on to dismiss the rest.
+        least = _NORMAL.cdf(_NORMAL.inv_cdf(self.false_alarms) + t.separation)
+        self.detection = min(max(detection, min(least, t.detection)), _MOST_DETECTION)
+
+    @property
+    def faintness(self) -> float:
+        """How many times less often it detects than was first guessed; at least 1."""
+        return max(self._tuning.detection / self.detection, 1.0)
 
     @property
     def alarm(self) -> float:

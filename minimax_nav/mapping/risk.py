@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from minimax_nav.mapping import cells, contacts, costs, layers, levels, unseen
-from minimax_nav.mapping.contacts import Contacts, Window
+from minimax_nav.mapping.contacts import Contacts, Weights, Window
 from minimax_nav.mapping.costs import Outlook
 from minimax_nav.mapping.layers import Layers, Rules
 from minimax_nav.mapping.passes import Pass
@@ -16,9 +16,13 @@ from minimax_nav.mapping.shapes import shapes_through_a_point
 from minimax_nav.mission.mission import Mission
 from minimax_nav.tuning import Tuning
 
+_LEAST_CELLS = 16  # along the area, however large its zones are
 _SHORT = 1 - 1e-12
 _REDRAWN = 3  # contacts in one step, which bounds its time
 _LEVELS_A_REFRESH = 2
+_ROUNDS = 3  # of estimating the sensor's reliability afresh
+
+Level = tuple[float, float, float]  # x and y in cells, and the level there
 
 
 class RiskMap:
@@ -26,45 +30,79 @@ class RiskMap:
 
     def __init__(self, mission: Mission, tuning: Tuning, without: frozenset[str]) -> None:
         self._weight, self._tuning, self._without = mission.exposure_weight, tuning, without
-        self.cell = min(mission.zone_radius, max(mission.area.size) / 2) / cells.CELLS_A_RADIUS
+        self.cell = min(cells.cell_size(mission), max(mission.area.size) / _LEAST_CELLS)
         nx, ny = (max(round(side / self.cell), 2) for side in mission.area.size)
         self.lattice = mission.area.grid(nx, ny)
         self.layers, self.cost = Layers.blank((nx, ny)), np.zeros((nx, ny), np.float32)
-        self.reliability = Reliability(tuning, learns="reliability" not in without)
+        self.reliability = Reliability(tuning)
         spacing = tuning.contact_spacing * cells.CELLS_A_RADIUS
         self._contacts = Contacts.none(shapes_through_a_point(tuning), spacing)
         self.graded = mission.sensor.threshold is not None and "levels" not in without
         self._field = levels.Field.untried((nx, ny), tuning) if self.graded else None
+        self._successor: levels.Field | None = None
+        self._backlog: list[Level] = []  # what the successor has yet to learn
         self.revision, self.coverage, self._outlook = 0, 0.0, Outlook()
         self._new_levels, self._alarmed, self._common = 0, False, tuning.coverage
+        self._redrawn = False  # since the sensor's reliability was last estimated
+        self._rules = Rules.of(tuning)
         self._heed_reliability()
 
     def rebuild(self, passes: np.ndarray) -> None:
         """Derive all but the levels afresh from `PASS` rows, oldest first."""
         x, y, passes = self._on_lattice(passes)
-        sudden = np.isnan(passes["level"]) | (not self.graded)
-        self.reliability.restart(passes["alarms"][sudden | (passes["alarms"] == 0)])
+        alarms, sudden = passes["alarms"], self._sudden(passes["alarms"], passes["level"])
+        self.reliability.restart(int((sudden | (alarms == 0)).sum()), float(alarms[sudden].sum()))
         self._common = self._tuning.coverage
         self._heed_reliability()
         fresh, self._contacts.used[0] = Layers.blank(self.lattice.shape), 0
         self.layers = fresh._replace(coming=self.layers.coming, doubtful=self.layers.doubtful)
-        layers.add_all(fresh, np.array([x, y, passes["alarms"], passes["penalty"]]), self._rules)
-        for row in np.array([x, y, passes["penalty"]]).T[sudden & (passes["alarms"] > 0)].tolist():
+        rows = np.array([x, y, alarms, passes["penalty"]])
+        layers.add_all(fresh, rows, self._rules)
+        for row in rows.T[sudden].tolist():
             layers.add_contact(fresh, self._contacts, *row)
+        for _ in range(_ROUNDS):
+            contacts.infer_all(self._contacts, self._weights)
+            self._estimate_reliability()
         for _ in range(2):  # the first round shows how common zones are
-            contacts.redraw(self._contacts, contacts.MOST, -1.0, self._shape_rules)
+            contacts.redraw(self._contacts, contacts.MOST, -1.0, self._weights)
             self._alarmed = True
             self._take_in((0, self.lattice.nx, 0, self.lattice.ny))
 
-    def add_levels(self, passes: np.ndarray, afresh: bool = False) -> None:
+    def add_levels(self, passes: np.ndarray) -> None:
         """Learn the levels of `PASS` rows, in any order. `rebuild` or `refresh` shows them."""
         if self._field is not None:
-            if afresh:
-                self._field = levels.Field.untried(self.lattice.shape, self._tuning)
-            x, y, passes = self._on_lattice(passes[~np.isnan(passes["level"])])
-            for row in zip(x.tolist(), y.tolist(), passes["level"].tolist(), strict=True):
-                levels.add_level(self._field, *row)
+            for row in self._levels_of(passes):
+                self._add_level(self._field, row)
             self._new_levels = _LEVELS_A_REFRESH
+
+    def replace_levels(self, passes: np.ndarray) -> None:
+        """Begin to learn these levels afresh. The old ones stand until `catch_up` has done."""
+        if self._field is not None:
+            self._successor = levels.Field.untried(self.lattice.shape, self._tuning)
+            self._backlog = self._levels_of(passes)
+
+    @property
+    def relearning(self) -> bool:
+        return self._successor is not None
+
+    def catch_up(self, most: int | None = None) -> None:
+        """Learn `most` of the levels that `replace_levels` was given, or all."""
+        if self._successor is not None:
+            for row in self._backlog[:most]:
+                levels.add_level(self._successor, *row)
+            del self._backlog[:most]
+            if not self._backlog:
+                self._field, self._successor = self._successor, None
+                self._new_levels = _LEVELS_A_REFRESH
+
+    def _levels_of(self, passes: np.ndarray) -> list[Level]:
+        x, y, passes = self._on_lattice(passes[~np.isnan(passes["level"])])
+        return list(zip(x.tolist(), y.tolist(), passes["level"].tolist(), strict=True))
+
+    def _add_level(self, field: levels.Field, row: Level) -> None:
+        levels.add_level(field, *row)
+        if self._successor is not None:
+            self._backlog.append(row)
 
     def add(self, made: Pass) -> None:
         """Learn one more pass. `refresh` shows it."""
@@ -73,10 +111,10 @@ class RiskMap:
         x, y = self._place(made.x, made.y)
         layers.add_pass(self.layers, self._contacts, x, y, made.alarms, made.penalty, self._rules)
         if self._field is not None and not math.isnan(made.level):
-            levels.add_level(self._field, x, y, made.level)
+            self._add_level(self._field, (x, y, made.level))
             self._new_levels += 1
         if self.is_sudden(made):
-            layers.add_contact(self.layers, self._contacts, x, y, made.penalty)
+            layers.add_contact(self.layers, self._contacts, x, y, made.alarms, made.penalty)
             self.reliability.add(made.alarms)
             self._alarmed = True
         elif not made.alarms:
@@ -84,17 +122,21 @@ class RiskMap:
 
     def is_sudden(self, made: Pass) -> bool:
         """Whether it is an alarm of which no rising level gave warning."""
-        return made.alarms > 0 and (not self.graded or math.isnan(made.level))
+        return bool(made.alarms and self._sudden(made.alarms, made.level))
+
+    def _sudden(self, alarms: Any, level: Any) -> Any:
+        return (alarms > 0) & (np.isnan(level) | (not self.graded))
 
     def refresh(self, outlook: Outlook | None = None) -> None:
         """Update the chances and costs, if enough has been learned to change a route."""
         tolerance = self._tuning.redraw_after
-        window = contacts.redraw(self._contacts, _REDRAWN, tolerance, self._shape_rules)
+        window = contacts.redraw(self._contacts, _REDRAWN, tolerance, self._weights)
         if window[0] < window[1] or self._new_levels >= _LEVELS_A_REFRESH:
             self._outlook = outlook or self._outlook
+            self._redrawn |= window[0] < window[1]
             self._take_in(window)
-        elif self.reliability.update():  # in a step with nothing else to do
-            self._heed_reliability()
+        elif self._redrawn:  # in a step with nothing else to do
+            self._estimate_reliability()
 
     def set_outlook(self, outlook: Outlook) -> None:
         """Begin a flight."""
@@ -133,17 +175,17 @@ class RiskMap:
         x, y = self._place(passes["x"], passes["y"])
         return x, y, passes
 
+    def _estimate_reliability(self) -> None:
+        self._redrawn = False
+        if "reliability" not in self._without:
+            self.reliability.update(*contacts.in_zones(self._contacts))
+            self._heed_reliability()
+
     def _heed_reliability(self) -> None:
         t, alarm, clear = self._tuning, self.reliability.alarm, self.reliability.clear
-        self._rules = Rules(
-            t.most_passes,
-            t.superseded,
-            t.alarm_trust * alarm,
-            t.clear_trust * clear,
-            math.exp(clear),
-        )
-        no_zone = -math.log(self._common)
-        self._shape_rules = clear, alarm, t.same_zone, no_zone, t.misfit
+        link = t.same_zone * self.reliability.faintness  # fewer contacts must speak for a zone
+        weights = clear, alarm, link, -math.log(self._common), t.misfit, t.least_misfit
+        self._weights = Weights(*map(float, weights))
 
     def _take_in(self, window: Window) -> None:
         m, (nx, ny) = self.layers, self.lattice.shape
@@ -172,7 +214,8 @@ class RiskMap:
 
     def _price(self) -> None:
         here, repeats, searched, touch = self._outlook
-        touch = max(touch, self._tuning.least_touch)
+        # What a faint sensor found clear is little safer, so doubt is less worth avoiding.
+        touch = max(touch, self._tuning.least_touch) / self.reliability.faintness
         repeats *= "repeats" not in self._without
         rates = costs.prices(self._tuning, self._weight, self.coverage, repeats, searched, touch)
         costs.price(self.layers, self.cost, rates)

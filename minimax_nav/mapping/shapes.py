@@ -29,6 +29,7 @@ def _spread_evenly(count: int, dimensions: int) -> np.ndarray:
 
 @cache
 def shapes_through_a_point(tuning: Tuning) -> np.ndarray:
+    """Those that reach furthest come first, so that a far pass is tried against few."""
     size, kind, aspect, facing, bearing, depth = _spread_evenly(_COUNT, 6)
     normal = np.array([NormalDist().inv_cdf(share) for share in size])
     radius = tuning.zone_radius * CELLS_A_RADIUS * np.exp(tuning.zone_spread * normal)
@@ -50,7 +51,14 @@ def shapes_through_a_point(tuning: Tuning) -> np.ndarray:
         a * sin**2 + b * cos**2,
         prior - np.log(np.exp(prior).sum()),
     )
-    return np.array(rows, np.float32)
+    shapes = np.array(rows, np.float32)
+    return shapes.take(np.argsort(-reaches(shapes), kind="stable"), axis=1)
+
+
+def reaches(shapes: np.ndarray) -> np.ndarray:
+    """How far from the point each shape can go, at most."""
+    x, y, xx, xy, yy = shapes[:PRIOR].astype(float)
+    return np.hypot(x, y) + ((xx + yy - np.hypot(xx - yy, xy)) / 2) ** -0.5
 
 
 @kernel(_nrt=False)

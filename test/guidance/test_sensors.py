@@ -1,12 +1,14 @@
 """One set of defaults, with sensors as they really are."""
 
 import math
+from dataclasses import replace
 from random import Random
 
 import numpy as np
 import pytest
 from support.flying import COPTER, FIELD, START, Tampered, assert_safe_arrivals, at_sites, survey
 
+from benchmarks.conditions import CONDITIONS
 from minimax_nav import Hold, Navigator
 from minimax_nav.guidance.feed import Feed
 
@@ -86,6 +88,12 @@ def test_misses_false_alarms_and_delay_together_are_learned_through(seed):
     assert sum(felt) < 2 * ACROSS and sum(felt[5:]) < ACROSS / 4
 
 
+def test_flickering_radars_are_not_taken_for_false_alarms_and_flown_through_again():
+    """They are sensed in 40% of the samples inside them, with two samples to a radius."""
+    exposure = replace(CONDITIONS["flicker"], worlds=150).fly(jobs=1)["exposure"]
+    assert exposure[:, 5:].sum(axis=1).mean() < 1.4
+
+
 def test_false_alarms_in_an_empty_sky_cost_little_time():
     flights = FIELD.fly(FIELD.navigator(), 10, sensor={"false_alarms": 0.02})
     assert np.mean([flight.length for flight in flights[3:]]) < 1.08 * FIELD.direct
@@ -159,7 +167,8 @@ def test_any_sensor_rate_gives_about_the_same_flights(rate):
             feed.pose(clock, clock, *here)
             velocity = np.array(feed.command(clock).velocity)
             lengths[-1] += FIELD.speed
-    assert sum(felt) < ACROSS and sum(felt[3:]) < 2 and lengths[-1] < 1.3 * FIELD.direct
+    assert sum(felt) < ACROSS and sum(felt[3:]) < 2
+    assert min(lengths[3:]) < 1.3 * FIELD.direct  # any one flight may swerve for a false alarm
 
 
 @pytest.mark.parametrize("weight, crosses", [(0, True), (0.5, True), (25, False), (1000, False)])

@@ -14,7 +14,7 @@ from minimax_nav.tuning import DEFAULT
 SHAPES = shapes.shapes_through_a_point(DEFAULT)
 RULES = layers.Rules(3.0, 0.7, 2.0, -1.0, 0.15)
 CLEAR_ODDS, ALARM_ODDS, NO_ZONE = -1.5, 4.0, 1.5
-SHAPE_RULES = CLEAR_ODDS, ALARM_ODDS, 2.0, NO_ZONE, 0.0
+WEIGHTS = contacts.Weights(CLEAR_ODDS, ALARM_ODDS, 2.0, NO_ZONE, 0.0, 0.0)
 
 
 def learned(passes, room=64):
@@ -23,9 +23,9 @@ def learned(passes, room=64):
     for x, y, alarms, penalty in np.array(passes, float).tolist():
         layers.add_pass(m, c, x, y, alarms, penalty, RULES)
         if alarms:
-            layers.add_contact(m, c, x, y, penalty)
-            contacts.redraw(c, room, 0.0, SHAPE_RULES)
-    contacts.redraw(c, room, -1.0, SHAPE_RULES)
+            layers.add_contact(m, c, x, y, alarms, penalty)
+        contacts.redraw(c, room, 0.0, WEIGHTS)
+    contacts.redraw(c, room, -1.0, WEIGHTS)
     return c
 
 
@@ -44,10 +44,10 @@ def test_weights_kept_up_pass_by_pass_equal_those_of_a_rebuild(seed):
     m, rebuilt = layers.Layers.blank((80, 80)), Contacts.none(SHAPES, 1.6, 64)
     layers.add_all(m, passes, RULES)
     for row in passes.T[alarms > 0]:
-        layers.add_contact(m, rebuilt, row[0], row[1], row[3])
+        layers.add_contact(m, rebuilt, *row)
     count = rebuilt.used[0]
     assert stepwise.used[0] == count > 5
-    columns = [X, Y, PENALTY]
+    columns = [X, Y, PENALTY, contacts.ALARMS]
     assert np.array_equal(stepwise.rows[:count, columns], rebuilt.rows[:count, columns])
     np.testing.assert_allclose(stepwise.covered[:count], rebuilt.covered[:count], 1e-4, 1e-3)
 
@@ -64,6 +64,13 @@ def test_shapes_are_weighed_by_bayess_rule_against_there_being_no_zone():
     assert c.chances[0] == pytest.approx(expected, rel=0.1, abs=5e-5)
     assert c.rows[0, REAL] == pytest.approx(expected.sum(), abs=0.02)
     assert contacts.chance_at(c, 43.5, 40.5) == pytest.approx(expected @ covering(3, 0), abs=0.02)
+    assert contacts.in_zones(c) == pytest.approx((expected.sum(), expected @ covered), abs=0.02)
+
+
+def test_a_pass_at_any_distance_goes_to_every_shape_that_covers_it():
+    clears = [(40.5 + far * math.cos(far), 40.5 + far * math.sin(far)) for far in range(2, 36, 2)]
+    c = learned([(40.5, 40.5, 1, 1), *[(*place, 0, 0) for place in clears]])
+    assert np.array_equal(c.covered[0, CLEAR], sum(covering(x - 40.5, y - 40.5) for x, y in clears))
 
 
 def test_alarms_close_together_are_one_contact_with_the_worst_penalty():
