@@ -6,7 +6,7 @@ fades by itself. Positions are in evidence cells.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -127,7 +127,7 @@ def meet(c: Contacts, cells: np.ndarray, x: float, y: float, alarms: float, pena
 
 
 @kernel(inline="always")
-def _tempered(passes: float, misfit: float) -> float:
+def _tempered(passes: Any, misfit: float) -> Any:
     return passes / math.sqrt(np.float32(1) + np.float32(misfit) * passes)
 
 

@@ -167,8 +167,7 @@ def test_any_sensor_rate_gives_about_the_same_flights(rate):
             feed.pose(clock, clock, *here)
             velocity = np.array(feed.command(clock).velocity)
             lengths[-1] += FIELD.speed
-    assert sum(felt) < ACROSS and sum(felt[3:]) < 2
-    assert min(lengths[3:]) < 1.3 * FIELD.direct  # any one flight may swerve for a false alarm
+    assert sum(felt) < ACROSS and sum(felt[3:]) < 2 and lengths[-1] < 1.3 * FIELD.direct
 
 
 @pytest.mark.parametrize("weight, crosses", [(0, True), (0.5, True), (25, False), (1000, False)])
