@@ -19,7 +19,7 @@ class Tuning:
     clear_trust: float = 0.4  # the same for a clear pass
 
     # The zones that may be round a contact.
-    zone_radius: float = 0.85  # radii; the median
+    zone_radius: float = 0.8  # radii; the median
     zone_spread: float = 0.42  # standard deviation of its logarithm
     long_zones: float = 0.22  # share that are walls or ridges, and not discs
     misfit: float = 0.38  # a pass; no zone is an ellipse, so many clear passes count as few
