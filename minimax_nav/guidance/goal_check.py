@@ -41,7 +41,7 @@ def check_room(mission: Mission, goal: Goal, limits: Limits, vehicle: Vehicle | 
             )
         return
     disc = goal.x - mission.area.x[0], goal.y - mission.area.y[0], goal.radius
-    if not len(Passage(motion, limits.bounds, disc, 0.0).approaches()):
+    if not len(Passage(motion, limits.bounds, disc, 0.0).approaches):
         raise GoalError(
             f"{_named(goal)} leaves a fixed wing no room to come to it and turn away: the vehicle "
             f"turns with a radius of {motion.turn_radius:.3g} m, and waits on a circle that needs "

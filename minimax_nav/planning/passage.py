@@ -1,6 +1,7 @@
 """What the safety filter allows a fixed wing: the gaps that it refuses, and ways to the goal."""
 
 import math
+from functools import cached_property
 
 import numpy as np
 
@@ -22,6 +23,7 @@ class Passage:
         self._state, self._room = motion.settled(_CAUTION), motion.hold_room
         self._bounds, self._goal, self._least_look = bounds, goal, least_look
 
+    @cached_property
     def approaches(self) -> np.ndarray:
         return approaches(self._state.copy(), self._bounds, self._goal)
 
@@ -36,7 +38,7 @@ class Passage:
     def lined_up(self, route: np.ndarray, ground: Ground) -> np.ndarray | None:
         """The route with a last stretch that the filter accepts, such as one along a wall."""
         options = []
-        for x, y, east, north in self.approaches().tolist():
+        for x, y, east, north in self.approaches.tolist():
             entry = x - _RUN_IN * self._room * east, y - _RUN_IN * self._room * north
             for kept in range(len(route) - 1, 0, -1):
                 other = np.vstack([route[:kept], entry, (x, y)])

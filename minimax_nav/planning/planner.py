@@ -19,6 +19,7 @@ from minimax_nav.zones.grid import Point
 _SPARE = 1.25  # a gap must be this much wider than the filter needs, so that it stays open
 _NO_ROUTE = np.empty((0, 2))
 _MOST_REFUSED = 24  # gaps
+_REHEARSAL = 70_000  # cells of the critic's budget that one which fails may cost
 
 
 class Planner:
@@ -149,11 +150,12 @@ class Planner:
                 other = passage.lined_up(route, self._ground)
                 if other is not None:
                     return other
-            if len(self.refused) == _MOST_REFUSED:
+            if len(self.refused) == _MOST_REFUSED or not len(passage.approaches):
                 return _NO_ROUTE
             radius = max(obstacle[2], 0.0) + math.hypot(self._grid.dx, self._grid.dy)
             self._refuse(np.vstack([self.refused, (*obstacle[:2], radius)]))
-            if self.critic.work > budget / 4:
+            budget -= max(self.critic.work, _REHEARSAL)
+            if budget < _REHEARSAL:
                 break
         return None
 

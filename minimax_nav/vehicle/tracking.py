@@ -18,7 +18,7 @@ _LOST = 0.5  # turning radii from the path, at which it is of no more use
 @kernel(inline="always")
 def _lead(s: State) -> float:
     """Metres by which a command must be ahead of the curve that it is to follow."""
-    seconds, at = s.interval / 2 + min(s.likely.lag, 1.0), s.ahead
+    seconds, at = s.interval / 2 + min(s.allowed.lag, 1.0), s.ahead
     return seconds * s.speed * math.hypot(at.vx + s.wind_x, at.vy + s.wind_y)
 
 
