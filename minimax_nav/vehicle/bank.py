@@ -24,7 +24,7 @@ from minimax_nav.vehicle.dynamics import (
     unit,
     wind_felt,
 )
-from minimax_nav.vehicle.state import State
+from minimax_nav.vehicle.state import SUCCESSIVE, WINDOW, State
 
 SHARES = (0.12, 0.2, 0.3, 0.42, 0.55, 0.7, 0.85, 1.0, 1.2, 1.5, 1.9, 2.5, 3.4, 4.8, 8.0, 1e4)
 USUAL_LAG = 0.25  # s
@@ -53,6 +53,7 @@ _COARSENESS = 0.1  # of a change of velocity
 _MEMORY = 60  # windows over which the wind and the scatter are averaged
 _LEAST_SCATTER = 0.02**2
 _LEAST_VEERING = 0.0015
+_MOST_LASTING = 0.85  # of a gust, from one window to the next
 _SURPRISE = 4.0  # deviations
 _KEPT = 0.7  # of the drift, each window
 _GUST_DECAY = 0.99  # a window; so even the worst gust fades
@@ -62,7 +63,8 @@ _FIELDS = (
     "rate delay lag",
     "misfit",  # twice a log-likelihood, less the least
     "vx vy wind_x wind_y",
-    "drift_x drift_y gust",  # unexplained velocity, summed over the last few windows; and its peak
+    "gust_x gust_y",  # the velocity that it left unexplained in the last window
+    "drift_x drift_y gust",  # that, summed over the last few; and its peak
     # The covariance of the wind and the error in the velocity. That error lies across the heading
     # of a vehicle that turns. One that accelerates is alike along both axes, and uses only x.
     "error both_x both_y wind_xx wind_xy wind_yy",
@@ -113,7 +115,7 @@ def seed(s: State, bank: Bank) -> None:
         bank.both_y[k] = -felt * (bank.wind_xy[k] * nx + bank.wind_yy[k] * ny)
         bank.error[k] = s.variance[2] / s.speed**2
         bank.error[k] -= felt * (bank.both_x[k] * nx + bank.both_y[k] * ny)
-        bank.drift_x[k] = bank.drift_y[k] = 0.0
+        bank.drift_x[k] = bank.drift_y[k] = bank.gust_x[k] = bank.gust_y[k] = 0.0
         _begin_window(bank, k)
 
 
@@ -238,12 +240,14 @@ def _correct_turning(s: State, bank: Bank, scatter: float, weight: float) -> Non
 
 
 @kernel(inline="always")
-def _note_gusts(s: State, bank: Bank) -> None:
+def _note_gusts(s: State, bank: Bank, lasting: float) -> None:
     noise = 3 * math.sqrt(s.noise) / (s.speed * s.elapsed)
     for row in rows(s):
         k = np.uint64(row)
-        drift_x = bank.drift_x[k] = _KEPT * bank.drift_x[k] + bank.off_x[k]
-        drift_y = bank.drift_y[k] = _KEPT * bank.drift_y[k] + bank.off_y[k]
+        gust_x = bank.gust_x[k] = lasting * bank.gust_x[k] + bank.off_x[k]
+        gust_y = bank.gust_y[k] = lasting * bank.gust_y[k] + bank.off_y[k]
+        drift_x = bank.drift_x[k] = _KEPT * bank.drift_x[k] + gust_x
+        drift_y = bank.drift_y[k] = _KEPT * bank.drift_y[k] + gust_y
         thrown = (math.sqrt(drift_x * drift_x + drift_y * drift_y) - noise) * (1 - _KEPT)
         bank.gust[k] = max(bank.gust[k] * _GUST_DECAY, thrown)
         _begin_window(bank, k)
@@ -259,7 +263,7 @@ def _resample(s: State, bank: Bank) -> int:
     wind = (bank.wind_xx[best] + bank.wind_yy[best]) / 2
     vx, vy, wind_x, wind_y = bank.vx[best], bank.vy[best], bank.wind_x[best], bank.wind_y[best]
     drift_x, drift_y, gust = bank.drift_x[best], bank.drift_y[best], bank.gust[best]
-    error = bank.error[best]
+    error, gust_x, gust_y = bank.error[best], bank.gust_x[best], bank.gust_y[best]
     for row in rows(s):
         k = np.uint64(row)
         bank.misfit[k] = min(bank.misfit[k] - least, REFUTED)
@@ -267,6 +271,7 @@ def _resample(s: State, bank: Bank) -> int:
             bank.vx[k], bank.vy[k], bank.wind_x[k], bank.wind_y[k] = vx, vy, wind_x, wind_y
             bank.drift_x[k], bank.drift_y[k], bank.gust[k] = drift_x, drift_y, gust
             bank.error[k], bank.wind_xx[k], bank.wind_yy[k] = error, wind, wind
+            bank.gust_x[k], bank.gust_y[k] = gust_x, gust_y
             bank.both_x[k] = bank.both_y[k] = bank.wind_xy[k] = 0.0
     return best
 
@@ -297,29 +302,38 @@ def _explain(s: State, bank: Bank, scatter: float, steady: bool, blamed: bool) -
 
 @kernel(_nrt=False)
 def score(s: State, bank: Bank, vx: float, vy: float, steady: bool) -> None:
-    """Weigh every vehicle by the real one's mean velocity over the window that has ended."""
-    scatter = max(s.scatter[0], 2 * s.noise / (s.speed * s.elapsed) ** 2, _LEAST_SCATTER)
-    scale = 1 / s.elapsed
+    """Weigh every vehicle by the real one's mean velocity over the window that has ended.
+
+    Each expects some of the last window's gust to last. Otherwise one that answers no command,
+    and so can drift with the gusts, would fit best in a storm.
+    """
+    least = max(2 * s.noise / (s.speed * s.elapsed) ** 2, _LEAST_SCATTER)
+    whole, scale = max(s.scatter[WINDOW], least), 1 / s.elapsed
+    lasting = min(max(s.scatter[SUCCESSIVE] / whole, 0.0), _MOST_LASTING)
+    scatter = max(whole * (1 - lasting * lasting), least)
     for row in rows(s):
         k = np.uint64(row)
         bank.off_x[k] = vx - (bank.moved_x[k] + bank.felt[k] * bank.wind_x[k]) * scale
         bank.off_y[k] = vy - (bank.moved_y[k] + bank.felt[k] * bank.wind_y[k]) * scale
-    weight = scatter / max(scatter, s.scatter[1])  # gusts that last are fewer pieces of evidence
-    surprised = bank.off_x[s.row] ** 2 + bank.off_y[s.row] ** 2 > _SURPRISE**2 * scatter
+        bank.off_x[k] -= lasting * bank.gust_x[k]
+        bank.off_y[k] -= lasting * bank.gust_y[k]
+    surprised = bank.off_x[s.row] ** 2 + bank.off_y[s.row] ** 2 > _SURPRISE**2 * whole
     # The weather gets the blame once. If the next window is a surprise too, it is the vehicle.
-    s.blamed = surprised and _explain(s, bank, scatter, steady, s.blamed)
-    weight *= not s.blamed
+    s.blamed = surprised and _explain(s, bank, whole, steady, s.blamed)
+    weight = 0.0 if s.blamed else 1 - lasting
     if s.first_kind == HOVERS:
         _correct_accelerating(s, bank, scatter, weight)
     if s.last_kind == COURSE:
         _correct_turning(s, bank, scatter, weight)
-    _note_gusts(s, bank)
+    before_x, before_y = bank.gust_x[s.row], bank.gust_y[s.row]
+    _note_gusts(s, bank, lasting)
     if s.blamed:
         return
     best = _resample(s, bank)
 
     s.seen += 1
-    gain = 1 / min(s.seen + 1, _MEMORY)
+    gain, gust_x, gust_y = 1 / min(s.seen + 1, _MEMORY), bank.gust_x[best], bank.gust_y[best]
     drift = (bank.drift_x[best] ** 2 + bank.drift_y[best] ** 2) * (1 - _KEPT**2)
-    s.scatter[0] += gain * ((bank.off_x[best] ** 2 + bank.off_y[best] ** 2) / 2 - s.scatter[0])
-    s.scatter[1] += gain * (drift / 2 - s.scatter[1])
+    seen = gust_x * gust_x + gust_y * gust_y, drift, gust_x * before_x + gust_y * before_y
+    for k in range(3):
+        s.scatter[k] += gain * (seen[k] / 2 - s.scatter[k])

@@ -7,9 +7,9 @@ description it also narrows, to the worst of the vehicles that still fit.
 import math
 
 from minimax_nav.jit import kernel
-from minimax_nav.vehicle.bank import OF_A_KIND, Bank
+from minimax_nav.vehicle.bank import OF_A_KIND, REFUTED, Bank
 from minimax_nav.vehicle.dynamics import NOSE, STEERS, can_stop, stopping
-from minimax_nav.vehicle.state import State
+from minimax_nav.vehicle.state import LONG_RUN, State
 
 RESERVE = 0.85  # of its rate that a backup counts on; the delay is stretched alike
 _DOUBT = 12.0  # misfit up to which a vehicle still fits
@@ -29,13 +29,15 @@ def _reach(stops: bool, rate: float, delay: float, lag: float) -> float:
 
 @kernel(inline="always")
 def _fitting_kinds(s: State, bank: Bank) -> tuple[int, int]:
-    """It is taken to stop for as long as any vehicle that stops fits."""
+    """It is taken to stop, or not to, for as long as any vehicle of that sort fits."""
     if s.described:
         return s.first_kind, s.last_kind
-    for k in range(STEERS * OF_A_KIND):
-        if bank.misfit[k] < 2 * _DOUBT:
-            return s.first_kind, STEERS - 1
-    return STEERS, s.last_kind
+    stopping_kinds, others = (s.first_kind, STEERS - 1), (STEERS, s.last_kind)
+    first, last = stopping_kinds if can_stop(s.kind) else others
+    for k in range(first * OF_A_KIND, (last + 1) * OF_A_KIND):
+        if bank.misfit[k] < (2 * _DOUBT if can_stop(s.kind) else REFUTED):
+            return first, last
+    return others if can_stop(s.kind) else stopping_kinds
 
 
 @kernel(_nrt=False)
@@ -55,7 +57,7 @@ def choose(s: State, bank: Bank) -> None:
     s.wind_x, s.wind_y = bank.wind_x[row], bank.wind_y[row]
     doubt = 2 * math.sqrt(max(bank.wind_xx[row], bank.wind_yy[row], 0.0))
     s.wind_doubt = 0.0 if stops else min(doubt, _UNSEEN_WIND)
-    typical = 2 * math.sqrt(max(s.scatter[1] - s.noise / (s.speed * s.window) ** 2, 0.0))
+    typical = 2 * math.sqrt(max(s.scatter[LONG_RUN] - s.noise / (s.speed * s.window) ** 2, 0.0))
     s.gust = max(
         bank.gust[row],
         min(typical, 1.5 * bank.gust[row] + 0.04),

@@ -56,7 +56,7 @@ class Motion:
         self.state = new_state()
         s = self._record = self.state[0]
         s["speed"], s["interval"], s["window"] = mission.speed, mission.sample_time, self.window
-        s["learns"], s["scatter"] = learns, (bank.FIRST_SCATTER, 0.0)
+        s["learns"], s["scatter"] = learns, (bank.FIRST_SCATTER, 0.0, 0.0)
         self._commands, self._sample_time = new_commands(), mission.sample_time
         self._last, self._stood = (math.nan, math.nan), 0.0
         self.describe(mission.vehicle)
@@ -68,6 +68,7 @@ class Motion:
         kinds = (HOVERS, DRIFTS) if vehicle and vehicle.can_stop else (NOSE, COURSE)
         s["first_kind"], s["last_kind"] = kinds if vehicle else (HOVERS, COURSE)
         s["nominal"], s["nominal_row"] = (rate, delay, bank.USUAL_LAG), bank.SHARES.index(1)
+        s["kind"] = s["first_kind"]
         s["described"], s["windows"] = vehicle is not None, 0
         self._choose()
 

@@ -8,6 +8,9 @@ from typing import Any
 import numpy as np
 
 LONGEST_PATH = 600  # points
+# The scatter of the unexplained velocity: its variance over a window and over a long run, and its
+# covariance between successive windows.
+WINDOW, LONG_RUN, SUCCESSIVE = range(3)
 
 _RESPONSE = np.dtype([("rate", "f8"), ("delay", "f8"), ("lag", "f8")])  # 1/s or rad/s; s; s
 _POSE = np.dtype([("x", "f8"), ("y", "f8"), ("vx", "f8"), ("vy", "f8")])
@@ -37,7 +40,7 @@ _STATE = np.dtype(
         ("windows", "i8"),  # that have ended since it began to follow commands
         ("elapsed", "f8"),  # seconds of this one
         ("window_from", _POSE),
-        ("scatter", "f8", (2,)),  # variance of a window's unexplained velocity; and of a long run's
+        ("scatter", "f8", (3,)),
         ("seen", "f8"),  # windows that have been scored
         ("blamed", "?"),  # whether the last window was put down to a change of wind
         ("row", "i8"),

@@ -6,14 +6,17 @@ from minimax_nav.vehicle.bank import FIRST_SCATTER, REFUTED, UNKNOWN_WIND, Bank
 from minimax_nav.vehicle.state import State
 
 _OF_A_ROW = "wind_x", "wind_y", "wind_xx", "gust"
-_WEATHER = len(_OF_A_ROW) + 5  # with both scatters, the windows seen, the noise and its samples
+_WEATHER = len(_OF_A_ROW) + 6  # with the scatters, the windows seen, the noise and its samples
 _FIRST_BANK = 168  # rows
 
 
 def saved(s: State, bank: Bank) -> dict[str, np.ndarray]:
     weather = [bank[name].item(s["row"]) for name in _OF_A_ROW]
     weather += [*s["scatter"], s["seen"], s["noise"], s["noise_samples"]]
-    return {"weather": np.array(weather), "response": np.append(_premise(s), bank["misfit"])}
+    return {
+        "weather": np.array(weather),
+        "response": np.concatenate([_premise(s), [s["kind"]], bank["misfit"]]),
+    }
 
 
 def restore(s: State, bank: Bank, arrays: dict[str, np.ndarray]) -> None:
@@ -28,9 +31,10 @@ def restore(s: State, bank: Bank, arrays: dict[str, np.ndarray]) -> None:
         s["scatter"], s["noise"], s["noise_samples"] = scatter, noise, samples
         s["variance"][0] = noise
     premise = _premise(s)
-    whole = response.shape == (len(premise) + len(bank["misfit"]),)
+    whole = response.shape == (len(premise) + 1 + len(bank["misfit"]),)
     if whole and response[: len(premise)].tolist() == premise:
-        bank["misfit"] = response[len(premise) :].clip(0, REFUTED)
+        s["kind"] = response[len(premise)].clip(s["first_kind"], s["last_kind"])
+        bank["misfit"] = response[len(premise) + 1 :].clip(0, REFUTED)
 
 
 def _premise(s: State) -> list[float]:
@@ -46,4 +50,4 @@ def _migrated(motion: np.ndarray) -> np.ndarray:
     scatter = (abs(error) / 2 + FIRST_SCATTER) / (seen + 1)
     doubt = scatter / min(seen, 60) if seen else UNKNOWN_WIND
     gust = scatter**0.5 if seen else 0.0
-    return np.array([wind_x, wind_y, doubt, gust, scatter, gust**2, seen, 0.0, 0.0])
+    return np.array([wind_x, wind_y, doubt, gust, scatter, gust**2, 0.0, seen, 0.0, 0.0])
