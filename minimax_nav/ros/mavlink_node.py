@@ -45,7 +45,9 @@ class _ToRosLog(logging.Handler):
         self._log = node.get_logger()
 
     def emit(self, record: logging.LogRecord) -> None:
-        if record.levelno >= logging.WARNING:
+        if record.levelno >= logging.ERROR:
+            self._log.error(record.getMessage())
+        elif record.levelno >= logging.WARNING:
             self._log.warning(record.getMessage())
         elif record.name != news.log.name:  # `Diagnostics` logs each change of state
             self._log.info(record.getMessage())

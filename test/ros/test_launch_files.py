@@ -12,13 +12,18 @@ from nav_msgs.msg import Path
 from rclpy.qos import qos_profile_sensor_data
 from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Bool, UInt8MultiArray
-from support.launch import launch, nodes_of, start
+from support.autopilot import Plane
+from support.launch import launch, nodes_of, start, stop_timeouts
+from support.link_bench import short_hop
 from support.ros import ROOT
 from support.ros_vehicle import Reports, header, reading, velocity, write_mission
+from support.wires import Live, UdpCaller
 from visualization_msgs.msg import MarkerArray
 
 from minimax_nav import Mission, Navigator
 from minimax_nav.guidance.memory_file import decode
+from minimax_nav.mavlink.session import STOP_WAIT
+from minimax_nav.ros.mavlink_node import MavlinkSettings
 from minimax_nav.ros.messages import to_pose
 from minimax_nav.ros.settings import NavigatorSettings, SimulatorSettings
 from minimax_nav.ros.sharing import FROM_MANY, TOPIC
@@ -35,11 +40,41 @@ def exposures(simulator):
 
 @pytest.mark.parametrize("name", FILES)
 def test_every_executable_and_parameter_exists(name):
-    classes = {"navigator": [NavigatorSettings, Mission], "simulator": [SimulatorSettings]}
-    for node in nodes_of(name, mission="mission.yaml"):
+    classes = {
+        "navigator": [NavigatorSettings, Mission],
+        "mavlink": [MavlinkSettings, Mission],
+        "simulator": [SimulatorSettings],
+    }
+    for node in nodes_of(name, mission="mission.yaml", connect="/dev/ttyAMA0"):
         assert (ROOT / "scripts" / node.executable).stat().st_mode & 0o100
         known = {entry.name for cls in classes[node.executable] for entry in describe(cls)}
         assert set(node.parameters) <= known | {"use_sim_time"}
+
+
+def test_neither_launch_nor_systemd_cuts_a_plane_s_shutdown_short():
+    to_term, to_kill = stop_timeouts("mavlink.launch.xml", mission="m.yaml", connect="/dev/ttyAMA0")
+    unit = (ROOT / "config/minimax_nav.service").read_text()
+    assert to_term >= STOP_WAIT + 5
+    assert to_term + to_kill < float(re.search(r"^TimeoutStopSec=(\d+)$", unit, re.M)[1])
+    assert sum(stop_timeouts("sim.launch.xml")) >= STOP_WAIT + 2  # launch's own, as in a group
+
+
+def test_the_link_takes_its_vehicle_from_the_file_and_outlasts_an_escalation(network, tmp_path):
+    plane, mission = short_hop(Plane, tmp_path, goal={"x": 0, "y": 900, "radius": 40})
+    wire, params, memory = UdpCaller(tmp_path), tmp_path / "params.yaml", tmp_path / "site.mem"
+    params.write_text("/**: {ros__parameters: {vehicle: {stops: false, turn_rate: 12}}}")
+    arguments = {"mission": mission, "connect": wire.address, "params": params, "memory": memory}
+    with Live(plane, wire) as live:
+        (node,) = launch(network, "mavlink.launch.xml", **arguments)
+        live.hand_over()
+        network.until(lambda: plane.wanted is not None)
+        live.plugged = False
+        node.popen.send_signal(signal.SIGINT)
+        network.until(lambda: "not accepting its course commands" in node.output)
+        assert node.stop(signal.SIGTERM) == 0
+    assert "turns at 12 degrees/s" in node.output
+    assert re.search(r"ERROR.*has not confirmed a circle", node.output)
+    assert memory.exists()
 
 
 def test_the_simulation_learns_publishes_all_that_rviz_shows_and_ends_cleanly(network):

@@ -79,9 +79,20 @@ def _visit(parent, values):
             yield _node(element, values)
 
 
-def nodes_of(name, **arguments):
+def _read(name, arguments):
     root = ElementTree.parse(ROOT / "launch" / name).getroot()
-    return list(_visit(root, {key: str(value) for key, value in arguments.items()}))
+    values = {key: str(value) for key, value in arguments.items()}
+    return list(_visit(root, values)), values
+
+
+def nodes_of(name, **arguments):
+    return _read(name, arguments)[0]
+
+
+def stop_timeouts(name, **arguments):
+    """Seconds from SIGINT to SIGTERM, and from that to SIGKILL. A group's values do not count."""
+    values = _read(name, arguments)[1]
+    return [float(values.get(key, 5)) for key in ("sigterm_timeout", "sigkill_timeout")]
 
 
 def start(network, node):
