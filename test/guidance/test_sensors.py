@@ -1,12 +1,14 @@
 """One set of defaults, with sensors as they really are."""
 
 import math
+from dataclasses import replace
 from random import Random
 
 import numpy as np
 import pytest
 from support.flying import COPTER, FIELD, START, Tampered, assert_safe_arrivals, at_sites, survey
 
+from benchmarks.conditions import CONDITIONS
 from minimax_nav import Hold, Navigator
 from minimax_nav.guidance.feed import Feed
 
@@ -84,6 +86,12 @@ def test_misses_false_alarms_and_delay_together_are_learned_through(seed):
     navigator = FIELD.navigator(sensor={"delay": 2})
     felt = exposures(navigator, 10, radars=DISC, sensor=sensor, seed=seed)
     assert sum(felt) < 2 * ACROSS and sum(felt[5:]) < ACROSS / 4
+
+
+def test_flickering_radars_are_not_taken_for_false_alarms_and_flown_through_again():
+    """They are sensed in 40% of the samples inside them, with two samples to a radius."""
+    exposure = replace(CONDITIONS["flicker"], worlds=150).fly(jobs=1)["exposure"]
+    assert exposure[:, 5:].sum(axis=1).mean() < 1.4
 
 
 def test_false_alarms_in_an_empty_sky_cost_little_time():
