@@ -261,6 +261,8 @@ class FlightLearner:
     def _check_deadline(self, clock: float) -> str:
         goal, mission = self._goal, self._mission
         straight = math.dist(self._here, (goal.x, goal.y)) - goal.radius
+        if straight <= 0:  # it is there, and only making sure that it will stop inside
+            return self._deadline.setback
         return self._deadline.check(
             clock + max(straight / (2 * mission.speed), mission.sample_time)
         )

@@ -39,7 +39,8 @@ def way_out(
     s: State, bounds: Bounds, start: Start, east: float, north: float
 ) -> tuple[float, float]:
     """Fly at a ground velocity for a sample and then brake: the slack, and the metres covered."""
-    (x, y, vx, vy, rooms), allowed, seconds = start, s.allowed, s.interval
+    (x, y, vx, vy, rooms), allowed = start, s.allowed
+    seconds = max(s.interval, allowed.lag)  # or a fast loop would swing from full speed to none
     clock, stride = max(allowed.delay, s.likely.delay) + seconds, s.speed * seconds
     need = spread(s, clock, 0.0)
     # It may be quicker off the mark than it is known to be.

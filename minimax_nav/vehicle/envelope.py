@@ -8,7 +8,7 @@ import math
 
 from minimax_nav.jit import kernel
 from minimax_nav.vehicle.bank import OF_A_KIND, REFUTED, Bank
-from minimax_nav.vehicle.dynamics import NOSE, STEERS, can_stop, stopping
+from minimax_nav.vehicle.dynamics import KINDS, NOSE, STEERS, can_stop, stopping
 from minimax_nav.vehicle.state import LONG_RUN, State
 
 RESERVE = 0.85  # of its rate that a backup counts on; the delay is stretched alike
@@ -29,15 +29,21 @@ def _reach(stops: bool, rate: float, delay: float, lag: float) -> float:
 
 @kernel(inline="always")
 def _fitting_kinds(s: State, bank: Bank) -> tuple[int, int]:
-    """It is taken to stop, or not to, for as long as any vehicle of that sort fits."""
+    """It is taken to stop until no ordinary multirotor fits and a fixed wing does.
+
+    It is then taken not to, for as long as any fixed wing might be it.
+    """
     if s.described:
         return s.first_kind, s.last_kind
-    stopping_kinds, others = (s.first_kind, STEERS - 1), (STEERS, s.last_kind)
-    first, last = stopping_kinds if can_stop(s.kind) else others
-    for k in range(first * OF_A_KIND, (last + 1) * OF_A_KIND):
-        if bank.misfit[k] < (2 * _DOUBT if can_stop(s.kind) else REFUTED):
-            return first, last
-    return others if can_stop(s.kind) else stopping_kinds
+    ordinary = turning = REFUTED
+    for k in range(STEERS * OF_A_KIND):
+        # One that barely answers its commands would fit a fixed wing too.
+        if bank.rate[k] > 0.5 * s.nominal.rate and bank.lag[k] < 1.5:
+            ordinary = min(ordinary, bank.misfit[k])
+    for k in range(STEERS * OF_A_KIND, KINDS * OF_A_KIND):
+        turning = min(turning, bank.misfit[k])
+    turns = turning + 2 * _DOUBT < ordinary if can_stop(s.kind) else turning < REFUTED
+    return (STEERS, s.last_kind) if turns else (s.first_kind, STEERS - 1)
 
 
 @kernel(_nrt=False)

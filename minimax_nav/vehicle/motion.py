@@ -168,7 +168,7 @@ class Motion:
     def arrival(self, radius: float) -> tuple[float, float]:
         """Metres from a goal's centre at which it slows down, and the seconds lost by its rim."""
         rate, delay, lag = self._record["allowed"].item()
-        delay, room = delay + lag + self._sample_time, (1 + DEPTH) * radius / self._speed
+        delay, room = delay + lag + max(self._sample_time, lag), (1 + DEPTH) * radius / self._speed
         fastest = 1 + min(math.hypot(*self.wind), 1)
         begins = fastest * (delay + fastest / (2 * rate))
         if not self.stops or begins <= room:

@@ -45,6 +45,14 @@ def _air_velocity(s: State) -> tuple[float, float]:
     return (vx, vy) if can_stop(s.kind) else unit(vx, vy)
 
 
+@kernel(_nrt=False)
+def _finish_turn(s: State, seconds: float, east: float, north: float) -> None:
+    """Two positions give the heading half-way between them, and it has turned on since."""
+    s.ahead.vx, s.ahead.vy = _air_velocity(s)
+    fly_ahead(s, seconds, east, north)
+    s.now.vx, s.now.vy = s.ahead.vx + s.wind_x, s.ahead.vy + s.wind_y
+
+
 @kernel(inline="always")
 def _is_steady(s: State, commands: np.ndarray, span: float) -> bool:
     """Whether the command has barely changed for as long as any vehicle takes to answer one."""
@@ -92,6 +100,8 @@ def observe(
     else:
         command = (east, north) if obeyed else (0.0, 0.0)
         track(s, seconds, x, y, (0.0, 0.0, *command), (0.0, 0.0, 0.0, 0.0), obeyed, True)
+        if obeyed and s.samples == 1 and not can_stop(s.kind):
+            _finish_turn(s, max(seconds - s.likely.delay, 0.0) / 2, east, north)
 
     s.elapsed += seconds
     ended = obeyed and s.elapsed >= 0.99 * s.window

@@ -15,6 +15,7 @@ from minimax_nav.vehicle.state import STATE, State
 from minimax_nav.vehicle.turning import can_escape, filter_turning
 
 _CRAWL = 1e-3  # the least throttle, so that a command still has a heading
+_WORTH_TURNING = 0.03  # a throttle; for less, the heading is not swung round
 
 
 class Circle(NamedTuple):
@@ -44,7 +45,9 @@ def filtered(
         if vx == east and vy == north:
             return heading, throttle, False
         size = min(math.hypot(vx, vy), 1.0)
-        return math.atan2(vy, vx) if size > _CRAWL else heading, max(size, _CRAWL), True
+        if size < (_CRAWL if vx * east + vy * north > 0 else _WORTH_TURNING):
+            return heading, _CRAWL, True
+        return math.atan2(vy, vx), size, True
     if s.samples:  # one position does not show which way it is going
         vx, vy, changed = filter_turning(s, bounds, east, north)
     return heading if vx == east and vy == north else math.atan2(vy, vx), throttle, changed

@@ -31,9 +31,10 @@ def fly_with(site, fault, navigator=None, **world):
 
 def assert_unharmed(site, navigator):
     """Its next flight is like that of a navigator which met no fault."""
-    (after,), (_, usual) = site.fly(navigator), site.fly(site.navigator(), 2)
+    (after,), (first, usual) = site.fly(navigator), site.fly(site.navigator(), 2)
     assert not navigator.sensed().any()
-    assert after.bound == pytest.approx(usual.bound, rel=0.03)
+    # It may have missed the braking that shows how nimble the vehicle is, and no more.
+    assert 0.97 * usual.bound < after.bound < 1.01 * first.bound
     assert after.time == pytest.approx(usual.time, rel=0.02)
 
 
