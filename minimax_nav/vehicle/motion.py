@@ -125,7 +125,13 @@ class Motion:
         self.standoff = self.reach + 2 * self.gap_room  # nearer to a limit, the filter may act
 
     def resting_place(self) -> tuple[float, float, float] | None:
-        """Where it would stop if told to now, and the deviation; None unless that can be told."""
+        """Where it would stop if told to now, and the deviation.
+
+        None where that cannot be told, and for what may be an ideal vehicle, which stops on the spot.
+        """
+        rate, delay, lag = self._record["nimblest"].item()
+        if not (delay or lag) and rate * self._sample_time > 2:
+            return None
         if not self.stops or self.widened or self.gust > _OBEDIENT or self._record["windows"] < 2:
             return None
         x, y, deviation = _resting_place(self.state)

@@ -34,7 +34,7 @@ def assert_unharmed(site, navigator):
     (after,), (first, usual) = site.fly(navigator), site.fly(site.navigator(), 2)
     assert not navigator.sensed().any()
     # It may have missed the braking that shows how nimble the vehicle is, and no more.
-    assert 0.97 * usual.bound < after.bound < 1.01 * first.bound
+    assert after.time <= after.bound < 1.01 * max(first.bound, usual.bound)
     assert after.time == pytest.approx(usual.time, rel=0.02)
 
 
