@@ -4,4 +4,4 @@ goal: {x: 1800, y: 1300, radius: 80}
 speed: 15
 grid: [32, 24]
 sample_time: 0.5
-vehicle: {acceleration: 2.5, delay: 0.2}   # the least to count on, given its slow turn
+vehicle: {turn_rate: 25, delay: 0.2}

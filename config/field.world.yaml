@@ -1,9 +1,9 @@
-# A gusty wind from the north-west, a vehicle that turns slowly, and a noisy position.
+# A gusty wind from the north-west, a fixed wing, and a noisy position.
 start: [200, 200]
 wind: [3, -2.5]
 gust: 2
 position_noise: 1.5
-vehicle: {turn_rate: 25, delay: 0.2}
+vehicle: {stops: false, turn_rate: 25, delay: 0.2}
 radars:
   - {x: 700, y: 520, radius: 200}
   - {x: 1000, y: 1150, radius: 160}

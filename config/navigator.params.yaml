@@ -1,4 +1,4 @@
 # Copy this file, put values between the braces, and launch with params:=YOUR_COPY.
-# `/**` reaches the navigator in any namespace. For example: {speed: 8, goal.x: 120, rate: 10}
+# `/**` reaches either node in any namespace. For example: {speed: 8, goal.x: 120, rate: 10}
 /**:
   ros__parameters: {}

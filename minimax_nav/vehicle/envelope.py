@@ -82,8 +82,7 @@ def choose(s: State, bank: Bank) -> None:
     planned = _reach(stops, RESERVE * told.rate, told.delay / RESERVE, told.lag)
     excess = _reach(stops, likely.rate, likely.delay, likely.lag) / planned
     refuted = shortest > _reach(stops, told.rate, told.delay, told.lag)
-    doubted = stops and bank.misfit[s.nominal_row] > floor + _DOUBT / 2
-    s.widened = excess > (1.0 if refuted else _PLAINLY_WORSE if doubted else math.inf)
+    s.widened = excess > (1.0 if refuted else _PLAINLY_WORSE if stops else math.inf)
     if s.described:
         rate, delay, nimblest = told.rate, told.delay, row
     rate, delay = max(rate, told.rate), min(delay, told.delay)

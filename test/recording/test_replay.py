@@ -77,8 +77,10 @@ def test_flights_are_scored_on_what_was_measured(tmp_path, replayed):
     flight = replayed(pilot_rows()).flights[0]
     assert (flight.arrived, flight.time, flight.exposure, flight.length) == (False, 22, 7, 176)
     flights = replay(read_bag(write_bag(tmp_path / "bag", messages()))).flights
+    assert any(flight.arrived for flight in flights)
     for ours, true in zip(flights, usual_run().flights, strict=True):
-        assert ours.arrived
+        # Noise can put the last position just short of a goal that was truly reached.
+        assert ours.arrived == (true.commands[-1].status == "arrived")
         assert ours.time == pytest.approx(true.time, abs=0.2)
         assert ours.bound == true.bound
 
