@@ -161,10 +161,13 @@ def advance(s: State, bank: Bank, commands: np.ndarray, seconds: float) -> None:
 
 
 @kernel(inline="always")
-def _log(x: float) -> float:
-    """Near enough from 1 to 100, and it runs on several rows at once."""
+def _doubt(x: float) -> float:
+    """The price of doubt: about log x from 2 to 100, in a form that runs on several rows at once.
+
+    The little that steady flight leaves is free, or over the hours it would add up to evidence.
+    """
     root = math.sqrt(math.sqrt(x))
-    return 2 * (root - 1 / root)
+    return max(2 * (root - 1 / root) - 0.4, 0.0)
 
 
 @kernel(inline="always")
@@ -190,7 +193,7 @@ def _correct_accelerating(s: State, bank: Bank, scatter: float, weight: float) -
         with_error, with_wind = error + felt * both, both + felt * wind
         total = with_error + felt * with_wind + scatter
         scale = 1 / total
-        misfit = (off_x * off_x + off_y * off_y) * scale + _log(total * total / scatter**2)
+        misfit = (off_x * off_x + off_y * off_y) * scale + _doubt(total * total / scatter**2)
         bank.misfit[k] += weight * misfit
         bank.vx[k] += with_error * scale * off_x
         bank.vy[k] += with_error * scale * off_y
@@ -225,7 +228,7 @@ def _correct_turning(s: State, bank: Bank, scatter: float, weight: float) -> Non
         ixx, ixy, iyy = syy * scale, -sxy * scale, sxx * scale
         off_x, off_y = bank.off_x[k], bank.off_y[k]
         px, py = ixx * off_x + ixy * off_y, ixy * off_x + iyy * off_y
-        bank.misfit[k] += weight * (off_x * px + off_y * py + _log(total / scatter**2))
+        bank.misfit[k] += weight * (off_x * px + off_y * py + _doubt(total / scatter**2))
         turned, vx, vy = ex * px + ey * py, bank.vx[k], bank.vy[k]
         bank.vx[k], bank.vy[k] = vx - turned * vy, vy + turned * vx
         bank.wind_x[k] += ax * px + ay * py

@@ -155,6 +155,7 @@ def escape(
     """The slack of one backup: 0 if it is safe. It gives up at `floor`, and notes its path."""
     path, circle = s.paths[1 - s.kept], s.circles[1 - s.kept]
     seconds, frame = STEP / turn_rate(s), bounds[AREA]
+    held, east, north = max(round(s.interval / seconds), 1), 0.0, 0.0  # steps that a command stands
     across = (frame[WIDTH] + frame[HEIGHT]) / (s.speed * seconds)
     for done in range(int(math.tau / STEP) if side else int(min(across + 30, LONGEST_PATH - 1))):
         if ghost[6] == CRASH:
@@ -169,7 +170,8 @@ def escape(
                 circle[0], circle[1] = circle_centre(s, ghost, way)
                 circle[2], circle[3], s.lengths[1 - s.kept] = circle_radius(s), way, done + 2
                 return ghost[6]
-        east, north = backup_command(s, bounds, rooms, ghost, side)
+        if done % held == 0:
+            east, north = backup_command(s, bounds, rooms, ghost, side)
         ghost = step(s, bounds, rooms, ghost, east, north, seconds)
     return min(ghost[6], NO_CIRCLE)
 

@@ -104,3 +104,13 @@ def test_the_wind_of_a_memory_with_the_first_bank_is_kept():
     motion = motion_of()
     motion.restore({"motion": np.append(rows, 100)})
     assert motion.wind == (0.2, -0.1)
+
+
+def test_hours_of_flight_at_one_speed_do_not_make_an_ideal_vehicle_a_fixed_wing():
+    motion, place, heading = motion_of(1.0), 2500 + 2500j, 0.0
+    motion.observe(0.0, None, place.real, place.imag)
+    for step in range(5000):
+        heading += 2.0 * (step % 40 == 39)
+        place += cmath.rect(SPEED, heading)
+        motion.observe(1.0, (heading, 1.0), place.real, place.imag)
+    assert motion.stops and not motion.warning
