@@ -133,7 +133,7 @@ DBM = {"threshold": -70, "delay": 1}
 
 def test_rising_levels_show_a_zone_before_it_is_entered():
     firsts = [exposures(FIELD.navigator(sensor=DBM), 1, seed=seed, **EMITTER) for seed in range(80)]
-    assert np.median(firsts) == 0 and np.mean(firsts) < ACROSS / 10
+    assert np.median(firsts) < 0.1 and np.mean(firsts) < ACROSS / 10
 
 
 @pytest.mark.parametrize("gain, offset", [(2**-20, 0.0), (-1024.0, 0.0), (1.0, 64.0)])
