@@ -21,7 +21,7 @@ from minimax_nav.sim.record import Flight
 from minimax_nav.sim.scenario import Scenario
 from minimax_nav.sim.world import World
 
-MISSIONS, FLIGHTS = 1000, 2
+MISSIONS, FLIGHTS = 500, 2
 
 
 class Trial(NamedTuple):

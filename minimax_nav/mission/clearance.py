@@ -130,10 +130,16 @@ def line_clearance(
 
 
 @kernel(_nrt=False)
+def zone_room_under(bounds: Bounds, x: float, y: float, most: float) -> float:
+    """From a point that is clear to the margin of the nearest fence or zone, up to `most`."""
+    margin = margin_of(bounds, ZONES)
+    gap = distance(bounds[ZONES], x, y, x, y, most + margin)
+    return distance(bounds[FENCES], x, y, x, y, gap) - margin
+
+
+@kernel(inline="always")
 def zone_room(bounds: Bounds, x: float, y: float) -> float:
-    """From a point that is clear to the margin of the nearest fence or zone."""
-    gap = distance(bounds[FENCES], x, y, x, y, distance(bounds[ZONES], x, y, x, y, math.inf))
-    return gap - margin_of(bounds, ZONES)
+    return zone_room_under(bounds, x, y, math.inf)
 
 
 @kernel(like(BOUNDS, np.zeros((2, 2))))

@@ -1,5 +1,7 @@
 """The hard limits, made ready for the planner and the safety filter."""
 
+import math
+
 import numpy as np
 
 from minimax_nav.jit import kernel, like
@@ -14,7 +16,7 @@ from minimax_nav.mission.clearance import (
     bounds_of,
     clearance,
     edge_room,
-    zone_room,
+    zone_room_under,
 )
 from minimax_nav.zones.keepout import KeepOut
 
@@ -27,7 +29,10 @@ def _rooms(bounds: Bounds, blocked: np.ndarray) -> np.ndarray:
     for i in range(nx):
         x, j, before, last = (i + 0.5) * frame[DX], 0, 0.0, -1
         while j < ny:
-            found = 0.0 if blocked[i, j] else zone_room(bounds, x, (j + 0.5) * frame[DY])
+            # It is no more than at the last exemplar plus the way from there, which saves search.
+            most = before + (j - last + 1) * frame[DY] + frame[DX] if j else math.inf
+            y = (j + 0.5) * frame[DY]
+            found = 0.0 if blocked[i, j] else zone_room_under(bounds, x, y, most)
             found = min(max(found, 0.0), 1e30)
             for k in range(last + 1, j + 1):
                 between = before + (found - before) * (k - last) / (j - last)
