@@ -27,6 +27,7 @@ VEHICLES = {
     "fixed wing": {"preset": "fixed_wing"},
 }
 _TURNS = VEHICLES["turn rate 25°/s"]
+_PLANE = {"vehicle": {"turn_rate": 16.4, "delay": 0.1}}
 _LATE = {"sensor": {"delay": 1.5}}
 
 
@@ -55,5 +56,5 @@ CONDITIONS = {
         shadowing={"deviation": 2, "distance": 200},
     ),
     "gusts": campaign(METRES, **STORMY, vehicle=_TURNS),
-    "plane": campaign(METRES, **STORMY, vehicle=VEHICLES["fixed wing"]),
+    "plane": campaign(METRES | _PLANE, **STORMY, vehicle=VEHICLES["fixed wing"]),
 }

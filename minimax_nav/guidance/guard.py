@@ -41,9 +41,8 @@ class Guard:
         elif last is not None and last is not WAITING:
             # A fixed wing that is not described may be left to loiter by itself. With no route it
             # must go on learning, since only better weather opens one.
-            flies_on = motion.keeps_speed
-            if motion.description or not flies_on or last.hold is Hold.NO_ROUTE:
-                followed = last.heading, float(flies_on)
+            if motion.description or motion.stops or last.hold is Hold.NO_ROUTE:
+                followed = last.heading, float(motion.keeps_speed)
         motion.observe(seconds, followed, x, y)
         self._reckoning, self._missed, self._located = None, 0.0, True
 

@@ -127,7 +127,7 @@ class Motion:
     def resting_place(self) -> tuple[float, float, float] | None:
         """Where it would stop if told to now, and the deviation.
 
-        None where that cannot be told, and for what may be an ideal vehicle, which stops on the spot.
+        None where that cannot be told, or it may be an ideal vehicle, which stops on the spot.
         """
         rate, delay, lag = self._record["nimblest"].item()
         if not (delay or lag) and rate * self._sample_time > 2:
