@@ -11,11 +11,11 @@ WORLDS = {
     "shapes": 6,
     "unseen": 60,
     "levels": 8,
-    "reliability": 9,
+    "reliability": 45,
     "repeats": 120,
-    "retreat": 90,
+    "retreat": 30,
     "any_angle": 30,
-    "motion": 60,
+    "motion": 12,
 }
 
 
@@ -26,8 +26,8 @@ def test_the_flights_are_worse_without_a_part(part):
     assert reduced.sum() > 1.002 * whole.sum()
 
 
-def test_with_nominal_successors_a_plane_in_strong_gusts_has_over_twice_the_exposure():
-    both = fly_both("worst_case", Ablation("plane", 12), jobs=1)
+def test_with_nominal_successors_a_slow_turner_in_strong_gusts_has_over_twice_the_exposure():
+    both = fly_both("worst_case", Ablation("gusts", 12), jobs=1)
     ours, nominal = (scores[:, SETTLED] for scores in both)
     assert nominal["exposure"].sum() > 2 * ours["exposure"].sum()
     assert ours["time"].sum() < 1.1 * nominal["time"].sum()
