@@ -41,8 +41,8 @@ class Guard:
         elif last is not None and last is not WAITING:
             # A fixed wing that is not described may be left to loiter by itself. With no route it
             # must go on learning, since only better weather opens one.
-            if motion.description or motion.stops or last.hold is Hold.NO_ROUTE:
-                followed = last.heading, float(motion.keeps_speed)
+            heeded = motion.description or motion.stops or last.hold is Hold.NO_ROUTE
+            followed = (last.heading, float(motion.keeps_speed)) if heeded else None
         motion.observe(seconds, followed, x, y)
         self._reckoning, self._missed, self._located = None, 0.0, True
 

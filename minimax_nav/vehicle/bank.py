@@ -338,5 +338,5 @@ def score(s: State, bank: Bank, vx: float, vy: float, steady: bool) -> None:
     gain, gust_x, gust_y = 1 / min(s.seen + 1, _MEMORY), bank.gust_x[best], bank.gust_y[best]
     drift = (bank.drift_x[best] ** 2 + bank.drift_y[best] ** 2) * (1 - _KEPT**2)
     seen = gust_x * gust_x + gust_y * gust_y, drift, gust_x * before_x + gust_y * before_y
-    for k in range(3):
-        s.scatter[k] += gain * (seen[k] / 2 - s.scatter[k])
+    for item in range(3):
+        s.scatter[item] += gain * (seen[item] / 2 - s.scatter[item])
