@@ -79,7 +79,7 @@ Bank = Any  # the record
 
 def new_bank(rate: float, delay: float, described: bool) -> np.ndarray:
     """Round a nominal rate and delay, which are those of row `SHARES.index(1)` of each kind."""
-    banks = np.zeros(1, _BANK)
+    banks = np.zeros(1, (np.record, _BANK))
     shares, extras, lags = np.tile(np.repeat(_ANSWERS, _RATES, axis=0), (KINDS, 1)).T
     if described:  # a lag is no part of a description, and comes on top of its delay
         shares[lags > USUAL_LAG] = 1.0

@@ -17,6 +17,7 @@ _BELIEF = 3.0  # misfit that the nominal vehicle is let off; and the first of tw
 # For a vehicle that stops, and for one that does not:
 _UNSEEN_LAG = 0.55, 3.5  # seconds allowed for, until a manoeuvre shows less
 _LEAST_GUST = 0.03, 0.04
+_MOST_NARROWED = 2.0  # times the cautious rate
 _PLAINLY_WORSE = 1.4  # times the distance to stop that was allowed for
 _UNSEEN_WIND = 0.35  # allowed for until it has been measured
 
@@ -85,6 +86,8 @@ def choose(s: State, bank: Bank) -> None:
     s.widened = excess > (1.0 if refuted else _PLAINLY_WORSE if stops else math.inf)
     if s.described:
         rate, delay, nimblest = told.rate, told.delay, row
+    elif stops and likely.lag:  # in noise, gentle manoeuvres can flatter a real multirotor
+        rate = min(rate, _MOST_NARROWED * told.rate)
     rate, delay = max(rate, told.rate), min(delay, told.delay)
     lag = min(lag, _UNSEEN_LAG[0] if stops else _UNSEEN_LAG[1])
     # Caution costs little where the vehicle can slow down, but a wider circle may close a route.

@@ -76,7 +76,7 @@ State = Any  # the record
 
 def new_state() -> np.ndarray:
     """Python passes the record as an array of one, which numba takes ten times as quickly."""
-    return np.zeros(1, _STATE)
+    return np.zeros(1, (np.record, _STATE))
 
 
 STATE = new_state()

@@ -55,6 +55,10 @@ def test_random_vehicles_among_random_limits_break_none(plane, seeds):
     assert found.count(set()) >= 0.85 * len(seeds)
 
 
+def test_gentle_manoeuvres_in_noise_do_not_pass_for_hard_braking():
+    assert limits.outcomes(False, 284) == set()
+
+
 @pytest.mark.parametrize("told", [None, {"acceleration": 2.4, "delay": 0.4}], ids=str)
 @pytest.mark.parametrize("sample_time", [0.1, 0.2, 1.0])
 @pytest.mark.parametrize("speed, room, margin", [(14, 20, 0), (12, 10, 3)])

@@ -63,7 +63,7 @@ def test_a_multirotor_is_never_allowed_more_than_it_can_do(most):
     weave(motion, accelerating(most), noise=0.5, delay=0.4, velocity=0j)
     allowed = motion.state[0]["allowed"]
     assert motion.stops and motion.widened == (most < 2)
-    assert 0.6 * most < SPEED * allowed["rate"] <= most
+    assert 0.6 * min(most, 4) < SPEED * allowed["rate"] <= most
 
 
 def test_straight_flight_is_no_evidence_and_a_description_is_never_bettered():
