@@ -25,7 +25,7 @@ demo: .venv-demo/ready
 test: .venv-test/ready
 	@$(HAS_ROS) || { without="--ignore=test/ros --ignore=test/recording/test_real_nodes.py"; \
 	echo "There are no rclpy wheels for this machine: leaving out the ROS tests."; }; \
-	$(BIN)/python -m pytest -n 2 $$without $(ARGS)
+	$(BIN)/python -m pytest -n 2 --dist worksteal $$without $(ARGS)
 
 bench: .venv-bench/ready
 	$(BIN)/python -m benchmarks $(ARGS)

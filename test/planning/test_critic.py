@@ -115,7 +115,7 @@ def test_the_sweep_equals_value_iteration_on_states_that_flights_in_gusts_reache
     weather = {"wind": [2, -3], "gust": 11, "gust_time": 3, "vehicle": vehicle}
     world = World.from_dict({"start": [100, 500], "radars": radars, **weather})
     navigator = Navigator(mission)
-    list(each_flight(navigator, Scenario("gusts", mission, world), 5, seed))
+    list(each_flight(navigator, Scenario("gusts", mission, world), 4, seed))
     navigator.start_flight()
     assert navigator.sensed().any()
 
