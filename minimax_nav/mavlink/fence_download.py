@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from minimax_nav.errors import InputError
 from minimax_nav.mavlink.channel import DEGREE, Channel, Message, enum_name, mav
 from minimax_nav.mavlink.firmware import PLANE, PX4, Firmware
-from minimax_nav.zones.fence import Item
+from minimax_nav.zones.fence import CIRCLE_INCLUSION, Item
 
 log = logging.getLogger(__name__)
 
@@ -24,6 +24,8 @@ _FENCE = mav.MAV_MISSION_TYPE_FENCE
 _CIRCLE_TYPE = 2  # in FENCE_TYPE
 _UNION_OPTION = 2  # in FENCE_OPTIONS
 _GUIDED_ACTIONS = (6, 7)  # of ArduPlane's FENCE_ACTION
+_HOME_CIRCLE = 5005  # MAV_CMD_NAV_FENCE_HOME_CIRCLE_INCLUSION, an item with no place of its own
+_PX4_INTERSECTS_FROM = 1, 15  # earlier releases unite their inclusion zones
 
 
 class Fence(NamedTuple):
@@ -52,12 +54,17 @@ class FenceDownload:
         self._question: _Question | None = None
         self._due = -math.inf
         self._tries = 0
+        self._outdated = False
+        self._switched_on: bool | None = None  # as SYS_STATUS last said
+        self._px4_unites = False  # until it says so: the intersection is inside the union
 
     def refresh(self) -> None:
-        if self._dialogue is None:
-            self._due = -math.inf
+        """Download it again, as soon as any download that is under way has ended."""
+        self._outdated = True
 
     def tick(self, now: float) -> None:
+        if self._outdated and self._dialogue is None:
+            self._outdated, self._due = False, -math.inf
         if now < self._due:
             return
         if self._question and self._tries < TRIES:
@@ -66,6 +73,10 @@ class FenceDownload:
             self._advance(now, None)
 
     def receive(self, now: float, message: Message) -> None:
+        if message.get_type() == "SYS_STATUS":
+            on = bool(message.onboard_control_sensors_enabled & mav.MAV_SYS_STATUS_GEOFENCE)
+            self._outdated |= self._switched_on is (not on)
+            self._switched_on = on
         if self._question and self._question.is_answer(message):
             self._advance(now, message)
 
@@ -97,14 +108,18 @@ class FenceDownload:
             )
         self.may_be_breach = False
         items = yield from self._items()
-        if self._firmware is PX4:
-            radius = yield from self._parameter("GF_MAX_HOR_DIST")
-        else:
-            if items and int((yield from self._parameter("FENCE_OPTIONS"))) & _UNION_OPTION:
-                # Inside any one inclusion zone is enough, so each is a group of its own.
-                items = tuple((*item[:2], group, *item[3:]) for group, item in enumerate(items))
-            radius = yield from self._ardupilot_radius()
-        return Fence(items, (yield from self._round_home(radius)) if radius > 0 else None)
+        if items and (yield from self._unites()):
+            # Inside any one inclusion zone is enough, so each is a group of its own.
+            items = tuple((*item[:2], group, *item[3:]) for group, item in enumerate(items))
+        radius = yield from self._radius()
+        if not (radius > 0 or any(item[0] == _HOME_CIRCLE for item in items)):
+            return Fence(items)
+        lat, lon = yield from self._home()
+        items = tuple(
+            (CIRCLE_INCLUSION, *item[1:3], lat, lon) if item[0] == _HOME_CIRCLE else item
+            for item in items
+        )
+        return Fence(items, (CIRCLE_INCLUSION, radius, 0.0, lat, lon) if radius > 0 else None)
 
     def _items(self) -> _Dialogue:
         out, target = self._channel.out, self._channel.target
@@ -137,24 +152,39 @@ class FenceDownload:
             self._parameters[name] = answer.param_value
         return self._parameters.get(name, 0.0)
 
-    def _ardupilot_radius(self) -> _Dialogue:
+    def _message(self, kind: int) -> _Dialogue:
+        ask = partial(self._channel.command_long, mav.MAV_CMD_REQUEST_MESSAGE, kind)
+        return (yield _Question(ask, lambda message: message.get_msgId() == kind))
+
+    def _unites(self) -> _Dialogue:
+        if self._firmware is not PX4:
+            return int((yield from self._parameter("FENCE_OPTIONS"))) & _UNION_OPTION
+        if version := (yield from self._message(mav.MAVLINK_MSG_ID_AUTOPILOT_VERSION)):
+            release = divmod(version.flight_sw_version >> 16, 256)
+            self._px4_unites = (1, 0) <= release < _PX4_INTERSECTS_FROM  # untagged builds say 0
+        return self._px4_unites
+
+    def _radius(self) -> _Dialogue:
+        """Of the circle round home that is set by parameters, or 0 if none is enforced."""
+        if self._firmware is PX4:
+            return (yield from self._parameter("GF_MAX_HOR_DIST"))
         if not int((yield from self._parameter("FENCE_TYPE"))) & _CIRCLE_TYPE:
             return 0.0
-        for switch in ("FENCE_ENABLE", "FENCE_AUTOENABLE"):
-            if (yield from self._parameter(switch)):
-                return (yield from self._parameter("FENCE_RADIUS"))
-        return 0.0
-
-    def _round_home(self, radius: float) -> _Dialogue:
-        request = (mav.MAV_CMD_REQUEST_MESSAGE, mav.MAVLINK_MSG_ID_HOME_POSITION)
-        home = yield _Question(
-            partial(self._channel.command_long, *request),
-            lambda message: message.get_type() == "HOME_POSITION",
+        if self._switched_on is None:  # it is streamed, so there is nothing to ask
+            yield _Question(lambda: None, lambda message: message.get_type() == "SYS_STATUS")
+        # A switch or a command enables the fence without changing either parameter.
+        enforced = (
+            self._switched_on
+            or (yield from self._parameter("FENCE_ENABLE"))
+            or (yield from self._parameter("FENCE_AUTOENABLE"))
         )
+        return (yield from self._parameter("FENCE_RADIUS")) if enforced else 0.0
+
+    def _home(self) -> _Dialogue:
+        home = yield from self._message(mav.MAVLINK_MSG_ID_HOME_POSITION)
         if home is None:
             raise InputError("it has a circle round home, and home is not set yet")
-        circle = mav.MAV_CMD_NAV_FENCE_CIRCLE_INCLUSION
-        return circle, radius, 0.0, home.latitude / DEGREE, home.longitude / DEGREE
+        return home.latitude / DEGREE, home.longitude / DEGREE
 
 
 def _is_refusal(message: Message | None) -> bool:

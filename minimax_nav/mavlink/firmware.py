@@ -16,15 +16,28 @@ class Firmware:
     mode_name: str  # the one mode in which the link steers
     mode: int
     mode_mask: int
-    estimator_message: int
+    streams: tuple[int, ...]  # the messages to ask for, besides positions
 
     def is_guided(self, heartbeat: Message) -> bool:
         return bool(heartbeat.custom_mode & self.mode_mask == self.mode)
 
 
-COPTER = Firmware("ArduCopter", "GUIDED", 4, 0xFFFFFFFF, mav.MAVLINK_MSG_ID_EKF_STATUS_REPORT)
-PLANE = Firmware("ArduPlane", "GUIDED", 15, 0xFFFFFFFF, mav.MAVLINK_MSG_ID_EKF_STATUS_REPORT)
-PX4 = Firmware("PX4", "OFFBOARD", 6 << 16, 0xFF << 16, mav.MAVLINK_MSG_ID_ESTIMATOR_STATUS)
+_ARDUPILOT_STREAMS = (
+    mav.MAVLINK_MSG_ID_EXTENDED_SYS_STATE,
+    mav.MAVLINK_MSG_ID_HEARTBEAT,
+    mav.MAVLINK_MSG_ID_EKF_STATUS_REPORT,
+    mav.MAVLINK_MSG_ID_SYS_STATUS,
+)
+# PX4 refuses any interval for HEARTBEAT. By default it forwards nothing from a sensor's port, but
+# it repeats the latest NAMED_VALUE_FLOAT as a stream of its own.
+_PX4_STREAMS = (
+    mav.MAVLINK_MSG_ID_EXTENDED_SYS_STATE,
+    mav.MAVLINK_MSG_ID_ESTIMATOR_STATUS,
+    mav.MAVLINK_MSG_ID_NAMED_VALUE_FLOAT,
+)
+COPTER = Firmware("ArduCopter", "GUIDED", 4, 0xFFFFFFFF, _ARDUPILOT_STREAMS)
+PLANE = Firmware("ArduPlane", "GUIDED", 15, 0xFFFFFFFF, _ARDUPILOT_STREAMS)
+PX4 = Firmware("PX4", "OFFBOARD", 6 << 16, 0xFF << 16, _PX4_STREAMS)
 
 _MULTIROTORS = (
     mav.MAV_TYPE_TRICOPTER,
@@ -45,8 +58,18 @@ _SUPPORTED = {
 def identify(heartbeat: Message) -> Firmware:
     if firmware := _SUPPORTED.get((heartbeat.autopilot, heartbeat.type)):
         return firmware
-    raise UnsupportedVehicle(
-        f"system {heartbeat.get_srcSystem()} is a {enum_name('MAV_TYPE', heartbeat.type)} on "
-        f"{enum_name('MAV_AUTOPILOT', heartbeat.autopilot)}; supported: multirotors on ArduCopter "
+    frame = enum_name("MAV_TYPE", heartbeat.type)
+    raise _refusal(heartbeat, f"{frame} on {enum_name('MAV_AUTOPILOT', heartbeat.autopilot)}")
+
+
+def check_airframe(firmware: Firmware, extended_state: Message) -> None:
+    """A QuadPlane's heartbeat is by default a fixed wing's. Only its VTOL state tells it apart."""
+    if firmware is PLANE and extended_state.vtol_state != mav.MAV_VTOL_STATE_UNDEFINED:
+        raise _refusal(extended_state, "QuadPlane")
+
+
+def _refusal(message: Message, vehicle: str) -> UnsupportedVehicle:
+    return UnsupportedVehicle(
+        f"system {message.get_srcSystem()} is a {vehicle}; supported: multirotors on ArduCopter "
         "or PX4, and fixed wings on ArduPlane"
     )

@@ -11,7 +11,7 @@ from minimax_nav.mavlink.channel import Channel, Message, mav
 from minimax_nav.mavlink.course_lead import CourseLead
 from minimax_nav.mavlink.fence_download import FenceDownload
 from minimax_nav.mavlink.fence_keeper import FenceKeeper
-from minimax_nav.mavlink.firmware import PLANE, Firmware, identify
+from minimax_nav.mavlink.firmware import PLANE, PX4, Firmware, check_airframe, identify
 from minimax_nav.mavlink.goal_check import GoalCheck
 from minimax_nav.mavlink.multirotor import Multirotor
 from minimax_nav.mavlink.news import News
@@ -43,7 +43,7 @@ class _Autopilot:
         self.firmware, self.vehicle = firmware, vehicle
         self.steering, self.streams = steering, streams
         self.heard = -math.inf
-        self.guided = self.armed = self.airborne = False
+        self.guided = self.armed = self.airborne = self.has_flown = False
 
     @property
     def withheld(self) -> str:
@@ -149,11 +149,10 @@ class Link:
             steering = Multirotor(channel, self.settings, firmware)
         intervals = {
             self._locator.source: min(POSITION_INTERVAL, mission.sample_time),
-            mav.MAVLINK_MSG_ID_EXTENDED_SYS_STATE: STATE_INTERVAL,
-            mav.MAVLINK_MSG_ID_HEARTBEAT: STATE_INTERVAL,
-            firmware.estimator_message: STATE_INTERVAL,
+            **dict.fromkeys(firmware.streams, STATE_INTERVAL),
         }
-        self._autopilot = _Autopilot(firmware, vehicle, steering, Streams(channel, intervals))
+        streams = Streams(channel, intervals, rationed=firmware is PX4)
+        self._autopilot = _Autopilot(firmware, vehicle, steering, streams)
         if self.settings.fence:
             download = FenceDownload(channel, firmware)
             self._fence = FenceKeeper(download, self._navigator, self._worker)
@@ -171,7 +170,10 @@ class Link:
             autopilot.airborne &= autopilot.armed
             self._steer(now)
         elif kind == mav.MAVLINK_MSG_ID_EXTENDED_SYS_STATE:
+            if not autopilot.has_flown:  # later, a wild value must not abandon a plane
+                check_airframe(autopilot.firmware, message)
             autopilot.airborne = message.landed_state == mav.MAV_LANDED_STATE_IN_AIR
+            autopilot.has_flown |= autopilot.airborne
             self._steer(now)
         elif kind == mav.MAVLINK_MSG_ID_COMMAND_ACK:
             if message.command == mav.MAV_CMD_SET_MESSAGE_INTERVAL:
@@ -186,6 +188,7 @@ class Link:
             if self._locator.boots != boots:
                 self._start_afresh(now, autopilot)
             if fix:
+                autopilot.streams.time(kind, fix.stamp)
                 self.feed.pose(now, fix.stamp, fix.x, fix.y)
                 self._steer(now, fix)
                 if not (self._stopping or self._unread(autopilot)):

@@ -63,10 +63,43 @@ def test_the_circle_round_home_counts_when_the_autopilot_enforces_it(kind, param
     assert not bench.navigator.keep_out.covers(0, -95)
 
 
-@pytest.mark.parametrize(("options", "covered"), [(0, True), (2, False)])
-def test_inclusion_zones_intersect_unless_ardupilot_unites_them(options, covered):
+@pytest.mark.parametrize("in_flight", [False, True])
+def test_the_circle_round_home_counts_while_a_switch_or_a_command_enables_it(in_flight):
+    bench = fenced([])
+    bench.autopilot.parameters["FENCE_RADIUS"] = 90
+    if in_flight:
+        bench.engage().run(3)
+    for switch in (True, False):
+        bench.autopilot.fence_switch = switch
+        bench.run(2.5)
+        assert bench.navigator.keep_out.covers(0, 97) == switch
+
+
+def test_an_item_that_is_a_circle_round_home_moves_with_home():
+    bench = fenced([(5005, 110, 0, 0, 0), *WALL])
+    bench.autopilot.origin = (0, -40)
+    keep_out = bench.engage().navigator.keep_out
+    assert [keep_out.covers(0, y) for y in (0, 62, 80)] == [True, False, True]
+    bench.autopilot.origin = (0, 0)
+    assert bench.run(12, lambda: not bench.navigator.keep_out.covers(0, 80))
+
+
+@pytest.mark.parametrize(
+    ("kind", "release", "options", "covered"),
+    [
+        (Copter, (4, 6), 0, True),
+        (Copter, (4, 6), 2, False),
+        (Px4, (1, 14), 0, False),
+        (Px4, (1, 15), 0, True),
+        (Px4, (0, 0), 0, True),
+    ],
+)
+def test_inclusion_zones_intersect_unless_the_autopilot_unites_them(
+    kind, release, options, covered
+):
     west = fence_polygon(5001, [(-95, -90), (30, -90), (30, 95), (-95, 95)])
-    bench = fenced(west + fence_circle(5003, 40, 0, 70))
+    bench = fenced(west + fence_circle(5003, 40, 0, 70), kind)
+    bench.autopilot.release = release
     bench.autopilot.parameters["FENCE_OPTIONS"] = options
     bench.run(5)
     assert [bench.navigator.keep_out.covers(x, 0) for x in (-70, 0, 70)] == [

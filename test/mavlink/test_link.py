@@ -220,7 +220,9 @@ def scramble(packet, autopilot, chance):
     """The same message with a right checksum, and one field at an extreme."""
     (message,) = autopilot.sensor.parse_buffer(packet)
     name, kind = chance.choice(list(zip(message.fieldnames, message.fieldtypes, strict=True)))
-    if kind == "float" and not isinstance(getattr(message, name), list):
+    if isinstance(getattr(message, name), list):
+        return packet
+    if kind == "float":
         setattr(message, name, chance.choice([math.nan, math.inf, -math.inf, 3e38, -1.0, 0.0]))
     elif "int" in kind and message.get_type() not in ("HEARTBEAT", "COMMAND_ACK"):
         bits = int(kind.strip("uint_")) - (kind[0] != "u")

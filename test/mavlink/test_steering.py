@@ -186,6 +186,16 @@ def test_a_refused_airspeed_is_reported_and_not_asked_for_again(caplog):
     assert [m.command for m in bench.autopilot.messages("COMMAND_INT")].count(43000) == 1
 
 
+@pytest.mark.parametrize("vtol_state", [3, 4], ids=["hovering", "on the wing"])
+def test_a_quadplane_that_calls_itself_a_fixed_wing_is_refused_before_it_is_steered(vtol_state):
+    plane = Plane(-700, -400)
+    plane.vtol_state = vtol_state
+    plane.hand_over()
+    with pytest.raises(UnsupportedVehicle, match="system 1 is a QuadPlane"):
+        Bench(plane).run(5)
+    assert plane.messages("COMMAND_INT") == []
+
+
 def test_a_plane_built_without_the_heading_command_is_refused_by_name():
     plane = Plane(-700, -400)
     plane.has_guided_heading = False

@@ -37,7 +37,7 @@ def capped(vector, length):
 class Autopilot:
     """The protocol that all three share. Positions are metres from (LAT, LON)."""
 
-    FIRMWARE, FRAME, GUIDED, MANUAL = 3, 2, 4, 0
+    FIRMWARE, RELEASE, FRAME, GUIDED, MANUAL = 3, (4, 6), 2, 4, 0
 
     def __init__(self, east=0.0, north=0.0, *, system=1, origin=(0.0, 0.0), radars=()):
         self.east, self.north, self.altitude = east, north, 30.0
@@ -46,7 +46,8 @@ class Autopilot:
         self.radars = list(radars)  # east, north, radius
         self.system, self.frame = system, self.FRAME
         self.mode, self.armed, self.landed = self.MANUAL, True, IN_AIR
-        self.fence, self.fence_refusal = [], None
+        self.fence, self.fence_refusal, self.fence_switch = [], None, False
+        self.vtol_state, self.release = 0, self.RELEASE
         self.parameters = dict(self.PARAMETERS)
         self.estimator_flags = 0b111111
         self.sensor_on = True
@@ -95,9 +96,12 @@ class Autopilot:
         self.exposure += self.penalty() * seconds
         for kind, interval in [*self.intervals.items(), ("sensor", 0.2)]:
             if self.time >= self._due.get(kind, 0) - 1e-9:
-                self._due[kind] = self.time + interval
+                self._due[kind] = self.time + self.granted(kind, interval)
                 self.emit(kind)
         return self.drain()
+
+    def granted(self, kind, interval):
+        return interval
 
     def put_off(self, kind, seconds):
         """Send the next message of a stream late."""
@@ -116,6 +120,9 @@ class Autopilot:
         out = self.out
         if kind == 0:
             out.heartbeat_send(self.frame, self.FIRMWARE, 1 + 128 * self.armed, self.mode, 4)
+        elif kind == 1:
+            fence = bool(self.fence_switch or self.parameters.get("FENCE_ENABLE")) << 20
+            out.sys_status_send(1 << 20, fence, 1 << 20, *[0] * 10)
         elif kind == 32:
             north, east = self.north - self.origin[1], self.east - self.origin[0]
             out.local_position_ned_send(self.boot_ms, north, east, -self.altitude, *self.velocity)
@@ -129,6 +136,9 @@ class Autopilot:
             out.global_position_int_send(self.boot_ms, *place, *heights, *speeds, 0)
         elif kind == 49:
             out.gps_global_origin_send(*degrees_e7(*self.origin), GROUND * 1000)
+        elif kind == 148:
+            version = self.release[0] << 24 | self.release[1] << 16 | 0x2FF
+            out.autopilot_version_send(0, version, 0, 0, 0, *[[0] * 8] * 3, 0, 0, 0)
         elif kind == 193:
             out.ekf_status_report_send(self.estimator_flags, 0, 0, 0, 0, 0)
         elif kind == 230:
@@ -136,7 +146,7 @@ class Autopilot:
         elif kind == 242:
             out.home_position_send(*degrees_e7(*self.origin), 0, 0, 0, 0, [1, 0, 0, 0], 0, 0, 0)
         elif kind == 245:
-            out.extended_sys_state_send(0, self.landed)
+            out.extended_sys_state_send(self.vtol_state, self.landed)
         elif kind == "sensor" and self.sensor_on:
             self.sensor.named_value_float_send(self.boot_ms + 3_600_000, b"PENALTY", self.penalty())
 
@@ -260,9 +270,13 @@ class Copter(Autopilot):
 
 
 class Px4(Copter):
-    """PX4: OFFBOARD needs a running stream of 2 Hz, and fails safe 1 s after it stops."""
+    """PX4: OFFBOARD needs a running stream of 2 Hz, and fails safe 1 s after it stops.
 
-    FIRMWARE, GUIDED, MANUAL = 12, 6 << 16, 3 << 16
+    It slows every stream but the heartbeat by one factor, to fit the port's `data_rate`.
+    """
+
+    FIRMWARE, RELEASE, GUIDED, MANUAL = 12, (1, 16), 6 << 16, 3 << 16
+    BYTES = MappingProxyType({32: 40, 33: 40, 230: 54, 245: 14, 251: 30})
     PARAMETERS = MappingProxyType(
         {"GF_MAX_HOR_DIST": 0, "MPC_ACC_HOR": 3, "MPC_TILTMAX_AIR": 45, "MPC_XY_VEL_P_ACC": 1.8}
     )
@@ -270,6 +284,25 @@ class Px4(Copter):
     def __init__(self, *args, **options):
         super().__init__(*args, **options)
         self.streamed_at, self.failsafes = -math.inf, 0
+        self.data_rate, self.other_streams = math.inf, 0.0  # bytes a second
+        self.sensor_elsewhere = False  # on another port, from which nothing is forwarded
+
+    def granted(self, kind, interval):
+        if kind in (0, "sensor"):
+            return interval
+        asked = sum(self.BYTES.get(each, 0) / gap for each, gap in self.intervals.items())
+        return interval * min(max((asked + self.other_streams) / self.data_rate, 1), 20)
+
+    def emit(self, kind):
+        if kind == 251 and self.sensor_on:
+            self.out.named_value_float_send(self.boot_ms, b"PENALTY", self.penalty())
+        elif kind != "sensor" or not self.sensor_elsewhere:
+            super().emit(kind)
+
+    def command(self, message):
+        if message.command == 511 and message.param1 == 0:
+            return FAILED
+        return super().command(message)
 
     def set_mode(self, mode):
         if mode != self.GUIDED or self.time - self.streamed_at <= 0.5:
