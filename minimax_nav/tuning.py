@@ -66,6 +66,8 @@ class Tuning:
     least_look: float = 0.06  # radii to the point on the route that is steered for
     reluctance: float = 0.25  # radii that turning round costs beyond the turn, against dithering
     turn: float = 3.0  # turning radii that it costs besides; about the length of a U-turn
+    deflected: float = 0.5  # chance, at worst, that the filter turns a fixed wing from a near limit
+    deflected_within: float = 2.0  # standoffs; its backup circle reaches that far
     leg: float = 1.0  # radii; long enough for gusts to average out, so that the bound is tight
 
 

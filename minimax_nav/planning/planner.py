@@ -7,7 +7,7 @@ import numpy as np
 from minimax_nav.mapping.risk import RiskMap
 from minimax_nav.mission.limits import Limits
 from minimax_nav.mission.mission import Goal, Mission
-from minimax_nav.planning import lines
+from minimax_nav.planning import deflection, lines
 from minimax_nav.planning.critic import PAD, UNLIMITED, Critic
 from minimax_nav.planning.passage import Passage
 from minimax_nav.planning.reentry import IsOpen, way_in
@@ -18,6 +18,7 @@ from minimax_nav.zones.grid import Point
 
 _SPARE = 1.25  # a gap must be this much wider than the filter needs, so that it stays open
 _NO_ROUTE = np.empty((0, 2))
+_NO_WAYS = np.empty((0, 1 + deflection.STAGES), np.int32)
 _MOST_REFUSED = 24  # gaps
 _REHEARSAL = 70_000  # cells of the critic's budget that one which fails may cost
 
@@ -35,7 +36,7 @@ class Planner:
     ) -> None:
         grid = self._grid = mission.exemplars
         self.corner, self.speed = (grid.x0, grid.y0), mission.speed
-        self._risk, self._weight = risk, mission.exposure_weight
+        self._risk, self._weight, self._tuning = risk, mission.exposure_weight, tuning
         self.critic = Critic(grid, risk.lattice.shape)
         self.terms = np.zeros(lines.TERMS)
         self.terms[lines.NUDGE] = 0.0 if "any_angle" in without else risk.cell
@@ -77,10 +78,14 @@ class Planner:
         self._standoff, self._hold_room = motion.standoff, motion.hold_room
         self._gap = _SPARE * motion.gap_room * guarded
         terms[lines.STANDOFF], terms[lines.GAP] = self._standoff, self._gap
-        self._passage = None
+        self._passage, self._ways_out = None, _NO_WAYS
         if guarded and not motion.stops:
             x, y, radius = terms[lines.GOAL_X : lines.GOAL_RADIUS + 1].tolist()
             self._passage = Passage(motion, self.limits.bounds, (x, y, radius), self.least_look)
+            if self._branches:
+                grid, enough = self._grid, self._tuning.deflected_within * self._standoff
+                cells = self.limits.room, grid.dx, grid.dy, *self._risk.cost.shape
+                self._ways_out = deflection.ways_out(*cells, enough)
         self._refuse(np.empty((0, 3)))
 
     def filter_changed(self) -> bool:
@@ -99,10 +104,15 @@ class Planner:
         self._ground = self._risk.cost, limits.cost, limits.bounds, gaps, self.terms
         self._start_again()
 
-    def _price(self, critic: Critic) -> None:
-        critic.set_costs(self._risk.cost, self.limits, self._standoff, self._weight, self._gap)
+    def _price(self, critic: Critic) -> np.ndarray:
+        """Gives the danger that it went by."""
+        danger, ways = self._risk.cost, self._ways_out
+        if len(ways):
+            danger = deflection.deflected(danger, ways, self._tuning.deflected)
+        critic.set_costs(danger, self.limits, self._standoff, self._weight, self._gap)
         for x, y, radius in self.refused.tolist():
             critic.close(x, y, radius)
+        return danger
 
     def _start_again(self) -> None:
         self._priced, self.solving = -1, False
@@ -124,7 +134,7 @@ class Planner:
         keep = self.solving or (self._prepared and self._priced >= 0)
         if not keep and self._priced != self._risk.revision:
             self._priced = self._risk.revision
-            self._price(self.critic)
+            self._ground = self._price(self.critic), *self._ground[1:]
 
     def solved(self) -> Critic:
         """A copy of the critic with every cell settled. Another thread may ask for it."""
