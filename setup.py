@@ -10,6 +10,7 @@ ROS_PACKAGES = [
     "diagnostic-msgs",
     "geometry-msgs",
     "nav-msgs",
+    "sensor-msgs",
     "std-msgs",
     "std-srvs",
     "visualization-msgs",
@@ -19,9 +20,9 @@ HAS_ROS_WHEELS = (
 )
 FEATURES = {
     "zones": ["shapely>=2", "pyproj", "Pillow>=9.2"],
-    "mavlink": ["pymavlink", "pyproj", "pyserial", "shapely>=2"],
+    "mavlink": ["mcap", "pymavlink", "pyproj", "pyserial", "shapely>=2"],
     "report": ["matplotlib>=3.8"],
-    "replay": ["rosbags>=0.11.9", "lz4", "backports.zstd; python_version < '3.14'"],
+    "replay": ["mcap", "rosbags>=0.11.9", "lz4", "backports.zstd; python_version < '3.14'"],
     "campaign": ["joblib>=1.4", "psutil", "scipy", "tqdm"],
     "cluster": ["dask[distributed]"],
     "gym": ["gymnasium>=1"],

@@ -18,6 +18,7 @@ from minimax_nav.guidance.feed import Feed
 from minimax_nav.mavlink.channel import DEGREE, Message, mav
 from minimax_nav.mavlink.session import Session
 from minimax_nav.mavlink.settings import LinkSettings
+from minimax_nav.recording.live import live_runtime
 from minimax_nav.zones.geo import to_lat_lon
 
 SAMPLES = 1500
@@ -110,7 +111,7 @@ def _echo() -> np.ndarray:
 def _link(side: int) -> np.ndarray:
     copter = _Copter()
     settings = LinkSettings(copter.address, fence=False)
-    with closing(Session(Feed(Navigator(_mission(side))), settings)) as session:
+    with live_runtime(_mission(side)) as runtime, closing(Session(runtime, settings)) as session:
         return copter.latencies(session.poll)
 
 

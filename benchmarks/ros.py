@@ -282,7 +282,7 @@ def setpoint_gap(bench: Bench, side: int = 2000) -> Iterator[Row]:
     from geometry_msgs.msg import TwistStamped
     from nav_msgs.msg import OccupancyGrid
 
-    from minimax_nav.ros.fields import to_seconds
+    from minimax_nav.recording.fields import to_seconds
     from minimax_nav.ros.messages import LATCHED
 
     wall = np.zeros((1500, 2000), np.int8)

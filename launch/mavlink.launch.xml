@@ -8,6 +8,8 @@
   <arg name="params" default="$(find-pkg-share minimax_nav)/config/navigator.params.yaml"
        description="A parameter file. Its values win over the arguments"/>
   <arg name="memory" default="" description="The memory file, a folder for it, or none"/>
+  <arg name="record" default="" description="An .mcap file or a folder, to record in for replay"/>
+  <arg name="reading" default="" description="The sensor, as MESSAGE.field or /TOPIC.field"/>
   <arg name="share" default="" description="true exchanges sensed zones with other vehicles"/>
   <arg name="penalty_topic" default="penalty" description="Vector3Stamped in"/>
   <!-- A plane may need 8 s to be left on a clear circle, and launch's own default is 5. It reads
@@ -20,6 +22,8 @@
     <param name="connect" value="$(var connect)" type="str"/>
     <param name="baud" value="$(var baud)" type="str"/>
     <param name="memory" value="$(var memory)" type="str"/>
+    <param name="record" value="$(var record)" type="str"/>
+    <param name="reading" value="$(var reading)" type="str"/>
     <param name="share" value="$(var share)" type="str"/>
     <param from="$(var params)"/>
     <remap from="penalty" to="$(var penalty_topic)"/>

@@ -24,6 +24,7 @@ EXTRAS = {
     "serial": "mavlink",
     "matplotlib": "report",
     "rosbags": "replay",
+    "mcap": "replay",
     "joblib": "campaign",
     "tqdm": "campaign",
     "scipy": "campaign",

@@ -105,23 +105,17 @@ def _fly_here(
     show: Callable[[Flight], None],
 ) -> tuple[Run, str]:
     """The run, and why its memory could not be saved, if so."""
-    from minimax_nav.guidance.memory_file import MemoryKeeper
-    from minimax_nav.guidance.navigator import Navigator
+    from minimax_nav.guidance.runtime import Runtime
+    from minimax_nav.sim.pilot import RuntimePilot
 
-    keeper = MemoryKeeper(file, scenario.mission, warn=lambda problem: None) if file else None
-    memory, epoch = (keeper.loaded, time.time()) if keeper else (None, 0.0)
-    navigator = Navigator(scenario.mission, memory, epoch=epoch)
-    flown = []
+    runtime, flown = Runtime(scenario.mission, file, epoch=time.time() if file else 0.0), []
     try:
-        for flight in each_flight(navigator, scenario, flights, seed):
+        for flight in each_flight(RuntimePilot(runtime), scenario, flights, seed):
             flown.append(flight)
             show(flight)
-            if keeper:
-                # Arrivals come faster than a disk can sync, so only the period applies.
-                keeper.tend(time.monotonic(), navigator, flight.commands[0])
     finally:
-        problem = keeper.close(navigator) if keeper else ""
-    return Run(scenario, seed, tuple(flown), memory, epoch), problem
+        problem = runtime.close()
+    return Run(scenario, seed, tuple(flown), runtime.began.memory, runtime.began.epoch), problem
 
 
 def _table(scenario: Scenario, seed: int) -> Callable[[Flight], None]:

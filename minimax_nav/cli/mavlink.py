@@ -2,11 +2,11 @@
 
 import argparse
 import logging
-import time
 from contextlib import ExitStack
 from dataclasses import MISSING
 from pathlib import Path
 
+from minimax_nav.cli.sensor_options import add_thresholds, thresholds
 from minimax_nav.mavlink.settings import LinkSettings
 from minimax_nav.mission.mission import Mission
 from minimax_nav.settings import describe, parse
@@ -16,6 +16,10 @@ from minimax_nav.signals import abandonable, finished, signals_caught
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("mission", type=Path, metavar="MISSION", help="the mission file")
     parser.add_argument("--memory", type=Path, metavar="FILE", help="load it, and save to it")
+    parser.add_argument(
+        "--record", default="", metavar="FILE.mcap", help="record for replay; a folder will do too"
+    )
+    add_thresholds(parser)
     for entry in describe(LinkSettings):
         option, required = "--" + entry.name.replace("_", "-"), entry.default is MISSING
         default = f"{entry.default} {entry.rule.unit}".strip()
@@ -24,7 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
             required=required,
             default=argparse.SUPPRESS,
             action=argparse.BooleanOptionalAction if entry.kind is bool else "store",
-            help=entry.rule.doc + ("" if required else f" (default: {default})"),
+            help=entry.rule.doc + ("" if required or not default else f" (default: {default})"),
         )
 
 
@@ -35,22 +39,15 @@ def run(args: argparse.Namespace) -> int:
     settings = parse(LinkSettings, {name: getattr(args, name) for name in given}, "options")
     with signals_caught(), ExitStack() as ending:
         with abandonable():
-            mission = Mission.load(args.mission)
-            from minimax_nav.guidance.feed import Feed
-            from minimax_nav.guidance.memory_file import MemoryKeeper
-            from minimax_nav.guidance.navigator import Navigator
+            mission = Mission.load(args.mission, thresholds(args))
             from minimax_nav.mavlink.session import Session, check_memory_is_placed
+            from minimax_nav.recording.live import live_runtime
 
             check_memory_is_placed(mission, args.memory)
-            keeper = MemoryKeeper(args.memory, mission) if args.memory else None
-            navigator = Navigator(mission, keeper.loaded if keeper else None, epoch=time.time())
-        session = Session(Feed(navigator), settings)
-        if keeper:
-            ending.callback(keeper.close, navigator)
+            runtime = ending.enter_context(live_runtime(mission, args.memory, args.record))
+        session = Session(runtime, settings)
         ending.callback(session.close)
         while not finished():
-            now = session.poll()
-            if keeper:
-                keeper.tend(now, navigator, session.link.command)
+            session.poll()
             session.wait()
-    return 1 if keeper and keeper.problem else 0
+    return 1 if runtime.keeper and runtime.keeper.problem else 0

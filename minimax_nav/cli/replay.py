@@ -8,11 +8,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from minimax_nav.cli.outputs import check_output
+from minimax_nav.cli.sensor_options import add_thresholds, thresholds
 from minimax_nav.errors import InputError
+from minimax_nav.recording.selector import Selector
+from minimax_nav.settings import overridden
 
 if TYPE_CHECKING:
     from minimax_nav.mapping.memory import Memory
-    from minimax_nav.recording.events import Recording
+    from minimax_nav.recording.recording import Recording
     from minimax_nav.recording.replay import Replay
     from minimax_nav.sim.record import Flight
 
@@ -40,6 +43,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="ROLE=NAME",
         help="a remapped topic, as in pose=/mavros/local_position/pose; may be repeated",
     )
+    add("--reading", metavar="TOPIC.field", help="a bag's sensor, in place of `penalty`")
+    add_thresholds(parser)
     add("--json", action="store_true", help="print JSON in place of text")
 
 
@@ -81,22 +86,32 @@ def run(args: argparse.Namespace) -> int:
 def _read(args: argparse.Namespace) -> "Recording":
     from minimax_nav.guidance.memory_file import load
     from minimax_nav.mission.mission import Mission
-    from minimax_nav.recording.formats import is_bag
+    from minimax_nav.recording.formats import is_bag, is_journal
     from minimax_nav.sim.scenario import find
 
     path = args.recording
     path.stat()
-    mission = Mission.load(find(args.mission)[0]) if args.mission else None
-    if is_bag(path):
+    mission = Mission.load(find(args.mission)[0], thresholds(args)) if args.mission else None
+    if args.reading and (is_journal(path) or not is_bag(path)):
+        raise InputError(f"{path}: holds only one sensor, so --reading cannot choose another")
+    if is_journal(path):
+        from minimax_nav.recording.journal import read_journal
+
+        recording = read_journal(path, mission)
+    elif is_bag(path):
         from minimax_nav.recording.bag_log import read_bag
 
-        recording = read_bag(path, mission, args.namespace, dict(args.topic))
+        reading = Selector.parse(args.reading) if args.reading else None
+        recording = read_bag(path, mission, args.namespace, dict(args.topic), reading)
     elif mission is None:
         raise InputError(f"{path}: is not a bag, so it holds no mission; give one with --mission")
     else:
         from minimax_nav.recording.csv_log import read_csv
 
         recording = read_csv(path, mission, time.time())
+    if mission is None and (given := thresholds(args)):
+        data = overridden(recording.mission.to_dict(), given)
+        recording = replace(recording, mission=Mission.from_dict(data))
     if args.start_memory:
         return replace(recording, memory=load(args.start_memory, recording.mission))
     return recording

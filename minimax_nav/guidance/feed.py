@@ -50,6 +50,7 @@ class _Pose:
     time: float
     x: float
     y: float
+    deviation: float
     matched: bool = False  # a reading came with this very stamp
     trusted: bool = False
 
@@ -91,7 +92,9 @@ class Feed:
         self._command = WAITING
         self._shadowed = False  # whether the last step was made while not engaged
 
-    def pose(self, now: float, stamp: float, x: float, y: float) -> Command | None:
+    def pose(
+        self, now: float, stamp: float, x: float, y: float, deviation: float = 0.0
+    ) -> Command | None:
         """Take a position. Returns the new command, or None while it waits for its reading."""
         repeated = stamp == self._stamp or not math.isfinite(stamp)
         if stamp and math.isfinite(stamp):
@@ -100,7 +103,7 @@ class Feed:
             self._time = 0.0
         else:
             self._time += now - self._heard_at
-        pose = _Pose(now, math.nan if repeated else stamp, self._time, x, y)
+        pose = _Pose(now, math.nan if repeated else stamp, self._time, x, y, deviation)
         # A source that is stuck on one message says nothing of a vehicle that is told to move.
         stuck = repeated and stamp and (x, y) == self._position
         if not (stuck and self._command.status is Status.FLYING):
@@ -218,7 +221,8 @@ class Feed:
         pose.trusted = bool(extras) and self._follows_on(pose)
         while extras and pose.trusted:
             self._sense(pose, extras.pop(0))
-        command = self._command = self.navigator.step(pose.time, pose.x, pose.y, penalty)
+        command = self.navigator.step(pose.time, pose.x, pose.y, penalty, pose.deviation)
+        self._command = command
         pose.trusted = command.hold not in DISTRUSTED
         if self._flown and pose.time < self._flown[-1].time:
             self._flown.clear()
@@ -233,7 +237,8 @@ class Feed:
         if not (self._flown and (before := self._flown[-1]).trusted):
             return False
         reach = TOP_SPEED * self._speed * min(pose.time - before.time, self._max_pose_age)
-        return math.hypot(pose.x - before.x, pose.y - before.y) <= reach
+        no_vaguer = pose.deviation <= before.deviation
+        return no_vaguer and math.hypot(pose.x - before.x, pose.y - before.y) <= reach
 
     def _collect(self, pose: _Pose) -> list[float]:
         """The queued readings that belong to `pose`. Earlier ones go to the pose before."""

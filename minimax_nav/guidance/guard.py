@@ -33,7 +33,9 @@ class Guard:
         self._goal = np.array([goal.x - self._corner[0], goal.y - self._corner[1], goal.radius])
         self._motion.forget_backup()
 
-    def observe(self, seconds: float, last: Command | None, x: float, y: float) -> None:
+    def observe(
+        self, seconds: float, last: Command | None, x: float, y: float, deviation: float
+    ) -> None:
         """`last` has been in force for `seconds`, unless someone else is flying."""
         motion, followed = self._motion, None
         if last is not None and last.status is Status.FLYING:
@@ -43,6 +45,7 @@ class Guard:
             # must go on learning, since only better weather opens one.
             heeded = motion.description or motion.stops or last.hold is Hold.NO_ROUTE
             followed = (last.heading, float(motion.keeps_speed)) if heeded else None
+        motion.doubt(deviation)
         motion.observe(seconds, followed, x, y)
         self._reckoning, self._missed, self._located = None, 0.0, True
 

@@ -74,6 +74,9 @@ class PoseCheck:
         self._centre = complex(grid.x0 + grid.x1, grid.y0 + grid.y1) / 2
         self._furthest = max(10 * grid.diagonal, 10_000.0)
         self._jitter = 0.25 * mission.speed * mission.sample_time  # what nothing explains
+        # With more doubt than this, a reading could as well belong inside a zone as outside it.
+        self._vaguest, self._heeds_deviation = mission.zone_radius / 2, mission.use_covariance
+        self.deviation = 0.0  # of the last position, as far as it is heeded
         self.restart()
 
     def restart(self) -> None:
@@ -88,12 +91,20 @@ class PoseCheck:
         offset = here - self._centre
         return math.hypot(offset.real, offset.imag) <= self._furthest
 
-    def check(self, here: complex, seconds: float, commanded: complex) -> Fault | None:
+    def check(
+        self, here: complex, seconds: float, commanded: complex, deviation: float = 0.0
+    ) -> Fault | None:
         """`commanded` is the velocity that the vehicle was told to fly for those `seconds`."""
         seconds = seconds or self._sample_time
         self._unmoved += seconds
         if not self.is_near(here):
             return Hold.BAD_POSE, f"({here.real:g}, {here.imag:g}) is not a position near the area"
+        self.deviation = deviation if self._heeds_deviation and deviation > 0 else 0.0
+        if self.deviation > self._vaguest:
+            return Hold.BAD_POSE, (
+                f"its standard deviation is {deviation:.3g} m; allowed: {self._vaguest:.3g} m, "
+                "or any with use_covariance false"
+            )
         self.joined = self.position is not None and seconds <= self._longest
         if here == self.position:  # a slow position source may be repeated at a faster rate
             self._unmoved = max(min(self._unmoved, self._sample_time - seconds), 0.0)

@@ -44,7 +44,7 @@ class Navigator:
         """
         self.mission, self.goal, self.engaged = mission, mission.goal, True
         self.imposed: Fault | None = None  # a hold that the caller asks for, and goes on steering
-        self._description = mission.vehicle
+        self.vehicle = mission.vehicle  # as last described
         self._without, self._tuning = frozenset(without), tuning
         if not self._without <= set(PARTS):
             raise InputError(f"without is {sorted(self._without)}; allowed: {', '.join(PARTS)}")
@@ -64,8 +64,13 @@ class Navigator:
         self._guard.start_flight()
         self._set_off(wait=True)
 
-    def step(self, time: float, x: float, y: float, penalty: float | None) -> Command:
-        """The command for a vehicle at (x, y). `penalty` is the sensor's raw reading, or None."""
+    def step(
+        self, time: float, x: float, y: float, penalty: float | None, deviation: float = 0.0
+    ) -> Command:
+        """The command for a vehicle at (x, y). `penalty` is the sensor's raw reading, or None.
+
+        `deviation` is the position's standard deviation in metres, if its source gives one.
+        """
         x, y, reading = float(x), float(y), self.mission.sensor.checked(penalty)
         last, clock, poses, mapper = self._last, self._clock, self._poses, self._mapper
         steering = last.status is Status.FLYING and self.engaged
@@ -77,7 +82,7 @@ class Navigator:
         seconds = clock.tick(float(time))
         elapsed = seconds or (0.0 if before is None else clock.gap)
         self._sensor.heard(penalty, reading, elapsed)
-        if fault := poses.check(here, elapsed, cmath.rect(last.speed, last.heading)):
+        if fault := poses.check(here, elapsed, cmath.rect(last.speed, last.heading), deviation):
             return self._refuse(fault, elapsed)
 
         # What this flight has met is kept until it ends, or a trap could hold it for ever.
@@ -90,7 +95,7 @@ class Navigator:
 
         joined = seconds if poses.joined else 0.0
         obeying = self.engaged and last.hold is not Hold.NOT_ENGAGED
-        self._guard.observe(joined, last if obeying else None, x, y)
+        self._guard.observe(joined, last if obeying else None, x, y, poses.deviation)
 
         steered, away = joined * steering, self._guard.turned_away
         sample = Sample(clock.now, x, y, passes, steered, away, self.engaged, clock.gap)
@@ -123,8 +128,8 @@ class Navigator:
 
     def set_vehicle(self, vehicle: Vehicle | None) -> None:
         """Replace the mission's `vehicle`, as with what an autopilot says of itself."""
-        if vehicle != self._description:
-            self._description = vehicle
+        if vehicle != self.vehicle:
+            self.vehicle = vehicle
             self._vehicle.describe(vehicle)
             self._set_task()
 
@@ -214,8 +219,10 @@ class Navigator:
 
     def absorb(self, memory: Memory) -> None:
         """Add the zones that another vehicle sensed. Its motion is its own."""
+        before = self.revision
         self._mapper.absorb(memory, self._clock.now)
-        self._answered = ()
+        if self.revision != before:
+            self._answered = ()
 
     def reset(self) -> None:
         """Forget all that was learned, and begin a flight."""
@@ -227,8 +234,8 @@ class Navigator:
         self._kept = dict(memory.vehicle) if memory else {}  # with what another learner saved
         learns = "motion" not in self._without
         self._vehicle = VehicleModel(self.mission, self._tuning, self._kept, learns)
-        if self._description != self.mission.vehicle:
-            self._vehicle.describe(self._description)
+        if self.vehicle != self.mission.vehicle:
+            self._vehicle.describe(self.vehicle)
         self._guard = Guard(self.mission, self._vehicle.motion, "guard" not in self._without)
         self._guard.set_task(self.goal, self._limits)
         learner = self._make_learner()
@@ -263,7 +270,7 @@ class Navigator:
     def _check_goal(self, goal: Goal) -> None:
         check_goal(self.mission, goal, self._limits)
         if "guard" not in self._without:
-            check_room(self.mission, goal, self._limits, self._description)
+            check_room(self.mission, goal, self._limits, self.vehicle)
 
     def _act(self, sample: Sample) -> Command:
         command = self._learner.act(sample)

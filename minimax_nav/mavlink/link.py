@@ -3,21 +3,21 @@
 import logging
 import math
 from collections.abc import Callable
-from concurrent.futures import Executor
 
 from minimax_nav.guidance.command import WAITING, Hold, Status
-from minimax_nav.guidance.feed import Feed
+from minimax_nav.guidance.events import Engaged, HandOver, Imposed, Pose, Tick
+from minimax_nav.guidance.runtime import Runtime
 from minimax_nav.mavlink.channel import Channel, Message, mav
 from minimax_nav.mavlink.course_lead import CourseLead
 from minimax_nav.mavlink.fence_download import FenceDownload
 from minimax_nav.mavlink.fence_keeper import FenceKeeper
 from minimax_nav.mavlink.firmware import PLANE, PX4, Firmware, check_airframe, identify
-from minimax_nav.mavlink.goal_check import GoalCheck
 from minimax_nav.mavlink.multirotor import Multirotor
 from minimax_nav.mavlink.news import News
 from minimax_nav.mavlink.parking import Parking
 from minimax_nav.mavlink.plane import Plane
 from minimax_nav.mavlink.position import Fix, Locator
+from minimax_nav.mavlink.sensor import Sensor
 from minimax_nav.mavlink.settings import LinkSettings
 from minimax_nav.mavlink.streams import Streams
 from minimax_nav.mavlink.vehicle_keeper import VehicleKeeper
@@ -58,25 +58,25 @@ class _Autopilot:
 class Link:
     """Call `receive` with what arrives, and `tick` after it and no later than `due`.
 
-    Both raise `UnsupportedVehicle`. `worker` does the slow work on a new fence or goal.
+    Both raise `UnsupportedVehicle`.
     """
 
     def __init__(
-        self, feed: Feed, settings: LinkSettings, write: Callable[[bytes], object], worker: Executor
+        self,
+        runtime: Runtime,
+        settings: LinkSettings,
+        sensor: Sensor | None,
+        write: Callable[[bytes], object],
     ) -> None:
-        self.feed, self.settings = feed, settings
+        self.runtime, self.settings, self._sensor = runtime, settings, sensor
         self.command = WAITING  # the one in force
-        self._navigator = feed.navigator
-        self._navigator.engaged = False
-        self._worker = worker
         self._channel = Channel(settings, write)
-        self._locator = Locator(self._navigator.mission.origin)
+        self._locator = Locator(runtime.mission.origin)
         self._autopilot: _Autopilot | None = None
         self._fence: FenceKeeper | None = None
         self._strangers: set[int] = set()
         self._handed_over = self._stopping = False
         self._beat_at = self._origin_at = -math.inf
-        self._goal_check = GoalCheck(self._navigator, worker)
         self._news = News(self._channel)
 
     @property
@@ -89,16 +89,16 @@ class Link:
         for message in self._channel.parse(data):
             kind = message.get_msgId()
             if kind == mav.MAVLINK_MSG_ID_HEARTBEAT:
-                self._meet(message)
-            if message.get_srcSystem() != self.settings.system:
-                continue
-            direct = message.get_srcComponent() == self._channel.autopilot
-            if kind == mav.MAVLINK_MSG_ID_NAMED_VALUE_FLOAT:
-                if message.name == self.settings.penalty_name:
-                    # Only the autopilot's stamps are on the clock of its positions.
-                    stamp = message.time_boot_ms / 1000 if direct else 0.0
-                    self.feed.penalty(now, stamp, message.value)
-            elif direct and self._autopilot and self._channel.is_for_us(message):
+                self._meet(now, message)
+            sensor = self._sensor
+            if (
+                sensor
+                and kind == sensor.kind
+                and (read := sensor.read(now, message, self._channel))
+            ):
+                self.runtime.take(read)
+            direct = (message.get_srcSystem(), message.get_srcComponent()) == self._channel.target
+            if direct and self._autopilot and self._channel.is_for_us(message):
                 ours = True
                 self._hear(now, self._autopilot, message)
         return ours
@@ -117,7 +117,8 @@ class Link:
         self._steer(now)
         self._news.tell(now, self.command)
         self._news.warn(now, self.command.warning)
-        self._news.warn(now, self._goal_check.problem)
+        if autopilot and not self._unread(autopilot):
+            self._news.warn(now, self.runtime.goal_problem)
 
     def stop(self) -> None:
         """Begin to shut down. Go on calling `receive` and `tick` until `is_safe`."""
@@ -126,7 +127,7 @@ class Link:
     def is_safe(self, now: float) -> bool:
         return self._autopilot is None or self._autopilot.steering.is_safe(now)
 
-    def _meet(self, heartbeat: Message) -> None:
+    def _meet(self, now: float, heartbeat: Message) -> None:
         if heartbeat.autopilot == mav.MAV_AUTOPILOT_INVALID or self._autopilot:
             return
         system = heartbeat.get_srcSystem()
@@ -135,19 +136,21 @@ class Link:
                 self._strangers.add(system)
                 log.warning("ignoring system %d: `system` is %d", system, self.settings.system)
         elif not _is_booting_or_payload(heartbeat):
-            self._adopt(identify(heartbeat), heartbeat.get_srcComponent())
+            self._adopt(now, identify(heartbeat), heartbeat.get_srcComponent())
 
-    def _adopt(self, firmware: Firmware, component: int) -> None:
-        channel, mission = self._channel, self._navigator.mission
+    def _adopt(self, now: float, firmware: Firmware, component: int) -> None:
+        channel, mission = self._channel, self.runtime.mission
         channel.autopilot = component
-        vehicle = VehicleKeeper(channel, firmware, self.settings, self._navigator)
+        vehicle = VehicleKeeper(now, channel, firmware, self.settings, self.runtime)
         steering: Multirotor | Plane
         if firmware is PLANE:
-            parking = Parking(channel, self._navigator, self._locator, vehicle)
+            parking = Parking(channel, self.runtime.navigator, self._locator, vehicle)
             steering = Plane(channel, self.settings, mission.speed, parking, CourseLead(vehicle))
         else:
             steering = Multirotor(channel, self.settings, firmware)
+        sensed = [self._sensor.stream] if self._sensor and self._sensor.stream is not None else []
         intervals = {
+            **dict.fromkeys(sensed, STATE_INTERVAL),
             self._locator.source: min(POSITION_INTERVAL, mission.sample_time),
             **dict.fromkeys(firmware.streams, STATE_INTERVAL),
         }
@@ -155,7 +158,7 @@ class Link:
         self._autopilot = _Autopilot(firmware, vehicle, steering, streams)
         if self.settings.fence:
             download = FenceDownload(channel, firmware)
-            self._fence = FenceKeeper(download, self._navigator, self._worker)
+            self._fence = FenceKeeper(download, self.runtime)
 
     def _hear(self, now: float, autopilot: _Autopilot, message: Message) -> None:
         kind = message.get_msgId()
@@ -189,10 +192,8 @@ class Link:
                 self._start_afresh(now, autopilot)
             if fix:
                 autopilot.streams.time(kind, fix.stamp)
-                self.feed.pose(now, fix.stamp, fix.x, fix.y)
+                self.runtime.take(Pose(now, fix.stamp, fix.x, fix.y))
                 self._steer(now, fix)
-                if not (self._stopping or self._unread(autopilot)):
-                    self._goal_check.tick(now, fix, autopilot.vehicle.vehicle, self._handed_over)
             elif self._fence:
                 self._fence.download.receive(now, message)
 
@@ -213,26 +214,27 @@ class Link:
         autopilot = self._autopilot
         if autopilot is None:
             details = f"no heartbeat from system {self.settings.system}"
-            self.command = WAITING.held(Hold.SHUTDOWN if self._stopping else Hold.WAITING, details)
+            self._command(now, False, (Hold.SHUTDOWN if self._stopping else Hold.WAITING, details))
             return
         handed_over = not autopilot.withheld
         if handed_over and not self._handed_over:
-            self._begin_flight(autopilot)
+            self._begin_flight(now, autopilot)
         self._handed_over = handed_over
         hold = self._hold(now, autopilot)
         active = handed_over and not (self._fence and self._fence.download.may_be_breach)
-        self._navigator.engaged = active
-        self._navigator.imposed = hold if active else None
-        command = self.feed.command(now)
-        if hold and (command.status is not Status.ARRIVED or hold[0] is Hold.SHUTDOWN):
-            command = self.feed.held(now, *hold)
-        elif command.status is Status.HOLDING and self._locator.doubt:
-            command = command._replace(reason=f"{command.reason}; {self._locator.doubt}")
-        self.command = command
-        autopilot.steering.steer(now, command, active, fix)
+        self._command(now, active, hold)
+        autopilot.steering.steer(now, self.command, active, fix)
 
-    def _begin_flight(self, autopilot: _Autopilot) -> None:
-        self.feed.hand_over()
+    def _command(self, now: float, engaged: bool, hold: tuple[Hold, str] | None) -> None:
+        for event in (Engaged(now, engaged), Imposed(now, *hold or ()), Tick(now)):
+            self.runtime.take(event)
+        command, doubt = self.runtime.command, self._locator.doubt
+        if doubt and not hold and command.status is Status.HOLDING:
+            command = command._replace(reason=f"{command.reason}; {doubt}")
+        self.command = command
+
+    def _begin_flight(self, now: float, autopilot: _Autopilot) -> None:
+        self.runtime.take(HandOver(now))
         autopilot.vehicle.parameters.refresh()
         if self._fence:
             self._fence.download.refresh()

@@ -3,14 +3,14 @@
 import logging
 import select
 import time
-from concurrent.futures import ThreadPoolExecutor
 from os import PathLike
 
 from minimax_nav.errors import InputError
-from minimax_nav.guidance.feed import Feed
+from minimax_nav.guidance.runtime import Runtime
 from minimax_nav.mavlink.firmware import UnsupportedVehicle
 from minimax_nav.mavlink.link import Link
 from minimax_nav.mavlink.port import Port
+from minimax_nav.mavlink.sensor import Sensor
 from minimax_nav.mavlink.settings import LinkSettings
 from minimax_nav.mission.mission import Mission
 
@@ -29,10 +29,11 @@ def check_memory_is_placed(mission: Mission, path: str | PathLike[str] | None) -
 
 
 class Session:
-    def __init__(self, feed: Feed, settings: LinkSettings) -> None:
+    def __init__(self, runtime: Runtime, settings: LinkSettings, senses: bool = True) -> None:
+        """Unless it `senses`, the runtime gets its readings from elsewhere."""
+        sensor = Sensor(settings, runtime.mission) if senses else None
         self._port = Port(settings.connect, settings.baud, time.monotonic())
-        self._worker = ThreadPoolExecutor(1, "fence")
-        self.link = Link(feed, settings, self._port.write, self._worker)
+        self.link = Link(runtime, settings, sensor, self._port.write)
 
     def wait(self) -> None:
         """Sleep until something arrives or is due. It does not touch the navigator."""
@@ -63,4 +64,3 @@ class Session:
             pass  # it was never steered, so there is nothing to stop
         finally:
             self._port.close()
-            self._worker.shutdown(wait=False, cancel_futures=True)

@@ -15,7 +15,8 @@ class LinkSettings:
     baud: int = setting("The speed of a serial device", 57600, low=1200, high=12_000_000)
     system: int = setting("The vehicle's MAVLink system id", 1, low=1, high=255)
     component: int = setting("The link's own MAVLink component id", 191, low=2, high=255)
-    penalty_name: str = setting("The NAMED_VALUE_FLOAT that carries the reading", "PENALTY")
+    reading: str = setting("The sensor, as MESSAGE.field: GPS_RAW_INT.satellites_visible", "")
+    penalty_name: str = setting("With no `reading`, the sensor's NAMED_VALUE_FLOAT", "PENALTY")
     rate: float = setting("Setpoints a second to a multirotor", 20.0, unit="Hz", low=4, high=100)
     fence: bool = setting("Download the autopilot's fence, and keep to it", True)
     turn_acceleration: float = setting(

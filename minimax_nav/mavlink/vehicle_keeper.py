@@ -2,7 +2,8 @@
 
 import logging
 
-from minimax_nav.guidance.navigator import Navigator
+from minimax_nav.guidance.events import Described
+from minimax_nav.guidance.runtime import Runtime
 from minimax_nav.mavlink import handling
 from minimax_nav.mavlink.channel import Channel
 from minimax_nav.mavlink.firmware import COPTER, PLANE, Firmware, UnsupportedVehicle
@@ -15,26 +16,31 @@ log = logging.getLogger(__name__)
 
 class VehicleKeeper:
     def __init__(
-        self, channel: Channel, firmware: Firmware, settings: LinkSettings, navigator: Navigator
+        self,
+        now: float,
+        channel: Channel,
+        firmware: Firmware,
+        settings: LinkSettings,
+        runtime: Runtime,
     ) -> None:
-        self._firmware, self._settings, self._navigator = firmware, settings, navigator
-        self._told = navigator.mission.vehicle or Vehicle()
+        self._firmware, self._settings, self._runtime = firmware, settings, runtime
+        self._told = runtime.mission.vehicle or Vehicle()
         _check_kind(self._told, firmware)
         self.parameters = Parameters(channel, handling.WANTED[firmware])
         self.problem = "reading the autopilot's parameters"  # why the vehicle must not fly yet
         self.thinning = 1.0
         self._used: tuple[dict[str, float], float] | None = None
         self.vehicle = self._described()
-        navigator.set_vehicle(self.vehicle)
+        runtime.take(Described(now, self.vehicle))
 
     @property
     def loiter(self) -> handling.Loiter:
-        speed = self._navigator.mission.speed
+        speed = self._runtime.mission.speed
         return handling.loiter(self.parameters.values, speed, self.thinning)
 
     @property
     def course_lead(self) -> float:
-        return handling.course_lead(self.parameters.values, self._navigator.mission.speed)
+        return handling.course_lead(self.parameters.values, self._runtime.mission.speed)
 
     def tick(self, now: float, altitude: float | None) -> None:
         self.parameters.tick(now)
@@ -52,13 +58,13 @@ class VehicleKeeper:
         vehicle = self._described()
         if self.problem or vehicle != self.vehicle:
             self.vehicle, self.problem = vehicle, ""
-            self._navigator.set_vehicle(vehicle)
+            self._runtime.take(Described(now, vehicle))
             log.info("the vehicle %s, after a delay of %g s", _ability(vehicle), vehicle.delay)
 
     def _described(self) -> Vehicle:
         values, told = self.parameters.values, self._told
         if self._firmware is PLANE:
-            speed, asked = self._navigator.mission.speed, self._settings.turn_acceleration
+            speed, asked = self._runtime.mission.speed, self._settings.turn_acceleration
             return handling.plane(values, told, speed, asked, self.thinning)
         return (handling.copter if self._firmware is COPTER else handling.px4)(values, told)
 

@@ -123,6 +123,10 @@ class Mission:
         unit="s",
         low=0,
     )
+    use_covariance: bool = setting(
+        "Keep further from hard limits as a pose's covariance grows, and hold if it is too large",
+        True,
+    )
 
     def __post_init__(self) -> None:
         self._check_on_map(self.goal.x, self.goal.y)

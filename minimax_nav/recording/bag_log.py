@@ -12,25 +12,16 @@ from rosbags.typesys import Stores, get_typestore
 
 from minimax_nav.errors import InputError
 from minimax_nav.guidance.command import Status
+from minimax_nav.guidance.events import Engaged, Event, Mask, NewFlight, Pose, Reading, Shared
 from minimax_nav.guidance.memory_file import decode
 from minimax_nav.mapping.memory import Memory
-from minimax_nav.mission.mission import Mission
-from minimax_nav.recording import topics
-from minimax_nav.recording.events import (
-    Engaged,
-    Event,
-    Mask,
-    NewFlight,
-    Penalty,
-    Pose,
-    Recording,
-    RecordingError,
-    Sent,
-    Shared,
-)
+from minimax_nav.mission.mission import Mission, Origin
+from minimax_nav.recording import fields, topics
+from minimax_nav.recording.fields import frames_differ, to_seconds, to_yaw
+from minimax_nav.recording.recording import Recording, RecordingError, Sent
 from minimax_nav.recording.salvage import Message, Topic
+from minimax_nav.recording.selector import Selector
 from minimax_nav.recording.storage import Bag
-from minimax_nav.ros.fields import frames_differ, to_seconds, to_yaw
 
 # These messages have been the same in every distribution, and old bags hold no definitions.
 STORE = get_typestore(Stores.ROS2_JAZZY)
@@ -43,19 +34,45 @@ def read_bag(
     mission: Mission | None = None,
     namespace: str | None = None,
     renamed: Mapping[str, str] | None = None,
+    reading: Selector | None = None,
 ) -> Recording:
-    """`mission` replaces the bag's own. `renamed` gives the topics of roles that were remapped."""
-    names = {topics.absolute(name) for name in (renamed or {}).values()}
-    bag = Bag(path, lambda topic: bool(topics.role_of(topic)) or topic.name in names)
+    """`mission` replaces the bag's own. `renamed` gives the topics of roles that were remapped.
+
+    `reading` names the sensor, in place of `penalty`.
+    """
+    names = [*(renamed or {}).values(), *([reading.source] if reading else [])]
+    named = set(map(topics.absolute, names))
+    bag = Bag(path, lambda topic: bool(topics.role_of(topic)) or topic.name in named)
     try:
-        return _recording(path, bag, mission, *topics.find(bag.topics, namespace, renamed or {}))
+        namespace, found = topics.find(bag.topics, namespace, renamed or {})
+        if reading:
+            found["penalty"] = _sensor_topic(bag, reading)
+        return _recording(path, bag, mission, namespace, found, reading or fields.PENALTY)
     except InputError as cause:
         damage = "".join(f"{damage}, and as far as it goes it " for damage in bag.damage[-1:])
         raise RecordingError(f"{path}: {damage}{cause}") from None
 
 
+def _sensor_topic(bag: Bag, reading: Selector) -> Topic:
+    name = topics.absolute(reading.source)
+    topic = next((topic for topic in bag.topics if topic.name == name), None)
+    if topic is None:
+        raise InputError(f"has no messages on {name}. {topics.listing(bag.topics)}")
+    if topic.type not in STORE.types:
+        raise InputError(
+            f"has {topic.type} on {name}; allowed: a standard type. For another, record with the "
+            "node's parameter `record`"
+        )
+    return topic
+
+
 def _recording(
-    path: Path, bag: Bag, mission: Mission | None, namespace: str, found: dict[str, Topic]
+    path: Path,
+    bag: Bag,
+    mission: Mission | None,
+    namespace: str,
+    found: dict[str, Topic],
+    reading: Selector,
 ) -> Recording:
     for rivals in _RIVALS:
         for role in [role for role in rivals if role in found][1:]:
@@ -63,14 +80,19 @@ def _recording(
     roles = {topic: role for role, topic in found.items()}
     messages = [message for message in bag.messages if message.topic in roles]
     start = messages[0].nanoseconds
-    reader = _Interpreter(namespace)
+    reader = _Interpreter(namespace, reading)
+    for message in messages:
+        if roles[message.topic] == "mission":
+            reader.take("mission", 0.0, message)
+    mission, earlier = mission or reader.mission(), reader.is_of_earlier_release()
+    reader.origin, reader.heeds_covariance = mission.origin, not earlier
     for message in messages:
         reader.take(roles[message.topic], (message.nanoseconds - start) / 1e9, message)
-    mission = mission or reader.mission()
     if "penalty" not in found and math.isfinite(mission.max_penalty_age):
         raise InputError(
             f"has no penalty readings on {namespace}/penalty; name their topic with "
-            f"--topic penalty=NAME. {topics.listing(bag.topics)}"
+            f"--topic penalty=NAME, or any field with --reading TOPIC.field. "
+            f"{topics.listing(bag.topics)}"
         )
     events = list(reader.ordered(mission))
     notes = [f"Left out: {count:,} {what}." for what, count in reader.left_out.items()]
@@ -83,7 +105,6 @@ def _recording(
             f"{last.now:.2f} s in, with the pose stamped {last.stamp:.3f}."
         )
     sources = {role: found[role].name for role in topics.TYPES if role in found}
-    earlier = reader.is_of_earlier_release()
     return Recording(
         path, events, mission, start / 1e9, reader.memory, sources, tuple(notes), earlier
     )
@@ -92,11 +113,13 @@ def _recording(
 class _Interpreter:
     """Turns each message into what the node would have made of it. `_on_ROLE` takes a role's."""
 
-    def __init__(self, namespace: str) -> None:
+    def __init__(self, namespace: str, reading: Selector) -> None:
+        self.origin: Origin | None = None
+        self.heeds_covariance = True
         self.memory: Memory | None = None
         self.left_out: Counter[str] = Counter()
-        self._namespace = namespace
-        self._events: list[Event] = []
+        self._namespace, self._reading = namespace, reading
+        self._events: list[Event | Sent] = []
         self._mission = ""
         self._source: tuple[str, str] | None = None  # the topic and frame of the first pose
         self._goals: list[tuple[float, str, NewFlight]] = []  # with stamp and frame
@@ -106,7 +129,10 @@ class _Interpreter:
     def take(self, role: str, now: float, message: Message) -> None:
         try:
             content = STORE.deserialize_cdr(message.data, message.topic.type)
-            event = getattr(self, f"_on_{role}")(now, content)
+            if role in fields.POSITIONS:
+                event = self._position(now, role, content)
+            else:
+                event = getattr(self, f"_on_{role}")(now, content)
         except InputError:
             raise
         except (SerdeError, ValueError, LookupError):
@@ -132,7 +158,7 @@ class _Interpreter:
         except (ValueError, TypeError, RecursionError):
             return False
 
-    def ordered(self, mission: Mission) -> Iterator[Event]:
+    def ordered(self, mission: Mission) -> Iterator[Event | Sent]:
         """The events by arrival, with the goals among them.
 
         The simulator starts a flight by repeating the goal with the stamp of its first pose. Such
@@ -167,23 +193,20 @@ class _Interpreter:
             if not again:
                 yield stamp, goal
 
-    def _position(self, now: float, role: str, header: Any, position: Any) -> Pose | None:
-        source = role, header.frame_id
+    def _position(self, now: float, role: str, message: Any) -> Pose | None:
+        if (position := fields.to_position(role, message, self.origin)) is None:
+            return None
+        source = role, fields.frame_of(role, message)
         self._source = self._source or source
         if source == self._source:
-            return Pose(now, to_seconds(header.stamp), position.x, position.y)
+            x, y, deviation = position
+            return Pose(now, fields.stamp_of(message), x, y, deviation * self.heeds_covariance)
         what = "poses on {} in the frame '{}', as the first came on {} in '{}'"
         self.left_out[what.format(*source, *self._source)] += 1
         return None
 
-    def _on_pose(self, now: float, message: Any) -> Pose | None:
-        return self._position(now, "pose", message.header, message.pose.position)
-
-    def _on_odometry(self, now: float, message: Any) -> Pose | None:
-        return self._position(now, "odometry", message.header, message.pose.pose.position)
-
-    def _on_penalty(self, now: float, message: Any) -> Penalty:
-        return Penalty(now, to_seconds(message.header.stamp), message.vector.x)
+    def _on_penalty(self, now: float, message: Any) -> Reading:
+        return Reading(now, fields.stamp_of(message), self._reading.value(message))
 
     def _on_goal_pose(self, now: float, message: Any) -> None:
         header, position = message.header, message.pose.position
@@ -209,7 +232,7 @@ class _Interpreter:
         if sender and topics.namespace_of(sender) == self._namespace:
             self._sharing = True
             return None
-        return Shared(now, message.data.tobytes())
+        return Shared(now, message.data.tobytes(), sender or "an unnamed sender")
 
     def _on_mission(self, now: float, message: Any) -> None:
         self._mission = self._mission or message.data

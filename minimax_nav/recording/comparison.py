@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from minimax_nav.guidance.command import Command, Status
-from minimax_nav.recording.events import Sent
+from minimax_nav.guidance.news import Commanded
+from minimax_nav.recording.recording import Sent
 
 TOLERANCE = 1e-5  # radians, and as a share of the speed
 # A recorder hears topics in no fixed order, so a command with no stamp of its pose is looked for
@@ -66,16 +67,33 @@ def compare(sent: Sequence[Sent], replayed: Sequence[Replayed]) -> Comparison:
     return Comparison(len(pairs), tuple(pair for pair in pairs if not _agree(*pair)))
 
 
+def compare_in_order(recorded: Sequence[Commanded], replayed: Sequence[Replayed]) -> Comparison:
+    """For a runtime's own recording, which has every command: a hold and its circle count too."""
+    differences = []
+    for (now, stamp, command), answer in zip(recorded, replayed, strict=False):
+        other = answer.command
+        if (command.status, command.hold) != (other.status, other.hold) or not _steers_alike(
+            command.heading, command.speed, other
+        ):
+            heading = command.heading if command.status is Status.FLYING else None
+            differences.append(Pair(Sent(now, heading, command.speed, stamp), answer))
+    return Comparison(min(len(recorded), len(replayed)), tuple(differences))
+
+
 def _agree(sent: Sent, replayed: Replayed) -> bool:
     command = replayed.command
     if sent.speed is None and command.status is not Status.FLYING and not replayed.can_stop:
         return True  # a circle's headings may come from the node's timer, which is not recorded
     if sent.heading is None or command.status is not Status.FLYING:
         return sent.heading is None and command.status is not Status.FLYING
+    return _steers_alike(sent.heading, sent.speed, command)
+
+
+def _steers_alike(heading: float, speed: float | None, command: Command) -> bool:
     return (
-        math.isfinite(sent.heading)
-        and abs(math.remainder(sent.heading - command.heading, math.tau)) <= TOLERANCE
-        and (sent.speed is None or math.isclose(sent.speed, command.speed, rel_tol=TOLERANCE))
+        math.isfinite(heading)
+        and abs(math.remainder(heading - command.heading, math.tau)) <= TOLERANCE
+        and (speed is None or math.isclose(speed, command.speed, rel_tol=TOLERANCE))
     )
 
 

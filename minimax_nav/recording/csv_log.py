@@ -7,17 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from minimax_nav.errors import InputError
+from minimax_nav.guidance.events import Engaged, Event, NewFlight, Pose, Reading
 from minimax_nav.mission.mission import Mission
-from minimax_nav.recording.events import (
-    Engaged,
-    Event,
-    NewFlight,
-    Penalty,
-    Pose,
-    Recording,
-    RecordingError,
-    Sent,
-)
+from minimax_nav.recording.recording import Recording, RecordingError, Sent
 from minimax_nav.recording.table import Column, Table, read_table
 
 _METRES = ("m", "metres", "meters")
@@ -89,7 +81,7 @@ def _clock(table: Table, sample_time: float) -> tuple[np.ndarray, np.ndarray]:
     return times - times[0] + sample_time + np.cumsum(restarts), begins
 
 
-def _events(table: Table, sample_time: float) -> Iterator[Event]:
+def _events(table: Table, sample_time: float) -> Iterator[Event | Sent]:
     clock, begins = _clock(table, sample_time)
     empty = np.full(len(clock), math.nan)
     names = ("x", "y", "penalty", "engaged", "commanded_heading")
@@ -101,7 +93,7 @@ def _events(table: Table, sample_time: float) -> Iterator[Event]:
             yield NewFlight(now)
         if not math.isnan(engaged):
             yield Engaged(now, bool(engaged))
-        yield Penalty(now, now, penalty)
+        yield Reading(now, now, penalty)
         if not (math.isnan(x) and math.isnan(y)):
             yield Pose(now, now, x, y)
         if not math.isnan(heading):

@@ -1,4 +1,4 @@
-"""Gives a recording to a new navigator, through the same input layer as the node's."""
+"""Gives a recording's events to a new `Runtime`, and scores and compares what comes of them."""
 
 import math
 from collections import Counter
@@ -6,28 +6,22 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from minimax_nav.errors import InputError
+from minimax_nav.guidance import events as on
 from minimax_nav.guidance.command import Command, Status
-from minimax_nav.guidance.feed import DISTRUSTED, Feed, Sensed, Stepped
-from minimax_nav.guidance.memory_file import decode
+from minimax_nav.guidance.events import Engaged, Event, Pose, Reading, Tick
+from minimax_nav.guidance.feed import DISTRUSTED, Sensed, Stepped
 from minimax_nav.guidance.monitor import out_of_range
 from minimax_nav.guidance.navigator import Navigator
+from minimax_nav.guidance.news import News, ZonesChanged
+from minimax_nav.guidance.runtime import Runtime
 from minimax_nav.mapping.memory import Memory
 from minimax_nav.mission.mission import Goal
-from minimax_nav.recording.comparison import Comparison, Replayed, compare
-from minimax_nav.recording.events import (
-    Engaged,
-    Event,
-    Mask,
-    NewFlight,
-    Penalty,
-    Pose,
-    Recording,
-    RecordingError,
-    Sent,
-    Shared,
-)
+from minimax_nav.recording.comparison import Comparison, Replayed, compare, compare_in_order
+from minimax_nav.recording.recording import Recording, RecordingError, Sent
 from minimax_nav.recording.scoring import score
 from minimax_nav.sim.record import Flight
+
+_BEGIN_A_FLIGHT = on.NewFlight | on.HandOver | on.Activated | on.Reset
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,17 +54,21 @@ def replay(
     events = recording.events
     if pilot:
         events = [event for event in events if not isinstance(event, Engaged | Sent)]
-    player = _Player(recording, _engaged_at_first(events), watch)
+    player = Player(recording, _engaged_at_first(events), watch)
     for event in events:
         player.play(event)
-    player.finish()
-    comparison = compare([event for event in events if isinstance(event, Sent)], player.commands)
+    if recording.answers and not pilot:
+        comparison = compare_in_order(recording.answers, player.commands)
+    else:
+        player.finish()
+        sent = [event for event in events if isinstance(event, Sent)]
+        comparison = compare(sent, player.commands)
     comparison = replace(comparison, earlier_release=recording.earlier_release)
     goals = {step: goal for step, goal in player.goals.items() if step < len(player.steps)}
     same = not comparison.differences
     return Replay(
         recording,
-        player.navigator,
+        player.runtime.navigator,
         tuple(score(player.steps, player.sensed, recording.mission, goals, same)),
         tuple(goals.values()),
         comparison,
@@ -88,7 +86,7 @@ def _check_usable(recording: Recording) -> None:
             f"{recording.path}: has no position inside the mission's area, {mission.area}{first}. "
             "Positions must be metres east and north, in the mission's frame"
         )
-    readings = (event.value for event in recording.events if isinstance(event, Penalty))
+    readings = (event.value for event in recording.events if isinstance(event, Reading))
     usable = any(mission.sensor.checked(value) is not None for value in readings)
     if usable or math.isinf(mission.max_penalty_age):
         return
@@ -105,12 +103,12 @@ def _check_usable(recording: Recording) -> None:
 
 def _refused(recording: Recording) -> list[float]:
     """The readings that are out of range. NaN only stands for none."""
-    readings = (event.value for event in recording.events if isinstance(event, Penalty))
+    readings = (event.value for event in recording.events if isinstance(event, Reading))
     checked = recording.mission.sensor.checked
     return [value for value in readings if checked(value) is None and not math.isnan(value)]
 
 
-def _engaged_at_first(events: list[Event]) -> bool:
+def _engaged_at_first(events: list[Event | Sent]) -> bool:
     """Until `engaged` says, only a command to fly shows that the navigator had the vehicle."""
     for event in events:
         if isinstance(event, Engaged):
@@ -120,77 +118,59 @@ def _engaged_at_first(events: list[Event]) -> bool:
     return False
 
 
-class _Player:
+class Player:
+    """The converter round the runtime. It keeps all that scoring and comparing need."""
+
     def __init__(
         self, recording: Recording, engaged: bool, watch: Callable[[Navigator], object] | None
     ) -> None:
-        self.navigator = Navigator(recording.mission, recording.memory, epoch=recording.epoch)
-        self.navigator.engaged = engaged
-        self.navigator.start_flight()
+        self.runtime = Runtime(recording.mission, recording.memory, epoch=recording.epoch)
+        self.runtime.listeners.append(self._hear)
+        self.runtime.take(Engaged(0.0, engaged))
         self.steps: list[Stepped] = []
         self.sensed: list[tuple[int, Sensed]] = []  # each with the number of steps before it
         self.commands: list[Replayed] = []
-        self.goals = {0: self.navigator.goal}  # by the first step of each flight
+        self.goals = {0: self.runtime.navigator.goal}  # by the first step of each flight
         self.refusals: Counter[str] = Counter()
         self.steered = False
-        self._feed, self._watch, self._now = Feed(self.navigator, self._hear), watch, 0.0
+        self._watch, self._now = watch, 0.0
 
-    def play(self, event: Event) -> None:
-        self._now = event.now
-        match event:
-            case Pose():
-                self._feed.pose(*event)
-            case Penalty():
-                self._feed.penalty(*event)
-            case Engaged():
-                self.navigator.engaged = event.engaged
-            case Sent():
-                command = self._feed.command(event.now)
-                if not self.commands or command.hold is not self.commands[-1].command.hold:
-                    self._note(None, command)
-            case _:
-                try:
-                    self._change(event)
-                except InputError as refusal:
-                    self.refusals[str(refusal)] += 1
+    def play(self, event: Event | Sent) -> None:
+        runtime, self._now = self.runtime, event.now
+        try:
+            runtime.take(Tick(event.now) if isinstance(event, Sent) else event)
+        except InputError as refusal:
+            self.refusals[str(refusal)] += 1
+            return
+        if isinstance(event, _BEGIN_A_FLIGHT):
+            self.goals[len(self.steps)] = runtime.navigator.goal
+        elif isinstance(event, Tick) or (isinstance(event, Sent) and self._hold_has_changed()):
+            self._note(None, runtime.command)
 
     def finish(self) -> None:
         """Step the poses that are still waiting for a reading."""
-        self._feed.command(self._now + self.navigator.mission.max_pose_age)
+        self.runtime.take(Tick(self._now + self.runtime.mission.max_pose_age))
 
-    def _change(self, event: NewFlight | Mask | Shared) -> None:
-        navigator = self.navigator
-        if isinstance(event, NewFlight):
-            if event.goal and event.goal != (navigator.goal.x, navigator.goal.y):
-                navigator.set_goal(*event.goal)
-            else:
-                navigator.start_flight()
-            self.goals[len(self.steps)] = navigator.goal
-        elif isinstance(event, Shared):
-            navigator.absorb(decode(event.data, "another vehicle's zones"))
-        else:
-            from minimax_nav.zones.grid_mask import keep_out_from_occupancy
-
-            mission = navigator.mission
-            navigator.set_keep_out(
-                keep_out_from_occupancy(mission.exemplars, *event[1:], mission.margin)
-            )
+    def _hold_has_changed(self) -> bool:
+        return not self.commands or self.runtime.command.hold is not self.commands[-1].command.hold
 
     def _note(self, stamp: float | None, command: Command) -> None:
-        self.commands.append(Replayed(self._now, stamp, command, self.navigator.can_stop))
+        self.commands.append(Replayed(self._now, stamp, command, self.runtime.navigator.can_stop))
 
-    def _hear(self, call: Stepped | Sensed) -> None:
-        if isinstance(call, Sensed):
-            self.sensed.append((len(self.steps), call))
-            return
-        self.steps.append(call)
-        self._note(call.time, call.command)
-        self.steered = self.steered or call.command.status is Status.FLYING
-        if self._watch:
-            self._watch(self.navigator)
+    def _hear(self, news: News) -> None:
+        if isinstance(news, Sensed):
+            self.sensed.append((len(self.steps), news))
+        elif isinstance(news, Stepped):
+            self.steps.append(news)
+            self._note(news.time, news.command)
+            self.steered = self.steered or news.command.status is Status.FLYING
+            if self._watch:
+                self._watch(self.runtime.navigator)
+        elif isinstance(news, ZonesChanged) and news.refusal:
+            self.refusals[news.refusal] += 1
 
 
-def _doubts(recording: Recording, player: _Player) -> Iterator[str]:
+def _doubts(recording: Recording, player: Player) -> Iterator[str]:
     steps = player.steps
     for refusal, count in player.refusals.items():
         yield f"Refused{f' {count:,} times' if count > 1 else ''}: {refusal}."

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from rosbags.rosbag2 import Reader
 
-from minimax_nav.recording.events import RecordingError
 from minimax_nav.recording.formats import MCAP, SQLITE, magic
+from minimax_nav.recording.recording import RecordingError
 from minimax_nav.recording.salvage import Damage, Message, Topic, salvage_mcap, salvage_sqlite
 
 _SALVAGERS = {MCAP: salvage_mcap, SQLITE: salvage_sqlite}

@@ -3,13 +3,12 @@
 from collections.abc import Collection, Mapping
 
 from minimax_nav.errors import InputError
+from minimax_nav.recording.fields import POSITIONS
 from minimax_nav.recording.salvage import Topic
 
-POSE, ODOMETRY = "geometry_msgs/msg/PoseStamped", "nav_msgs/msg/Odometry"
-_BYTES = "std_msgs/msg/UInt8MultiArray"
+POSE, _BYTES = POSITIONS["pose"], "std_msgs/msg/UInt8MultiArray"
 TYPES = {
-    "pose": POSE,
-    "odometry": ODOMETRY,
+    **POSITIONS,
     "penalty": "geometry_msgs/msg/Vector3Stamped",
     "goal_pose": POSE,
     "goal": POSE,
@@ -22,7 +21,6 @@ TYPES = {
     "heading": "std_msgs/msg/Float64",
     "cmd_vel": "geometry_msgs/msg/TwistStamped",
 }
-POSITIONS = ("pose", "odometry")
 
 
 def absolute(name: str) -> str:
@@ -74,7 +72,7 @@ def find(
 def _named(topics: Collection[Topic], role: str, name: str) -> tuple[str, Topic]:
     if role not in TYPES:
         raise InputError(f"--topic names the role {role!r}; allowed: {', '.join(TYPES)}")
-    roles = POSITIONS if role in POSITIONS else (role,)
+    roles = tuple(POSITIONS) if role in POSITIONS else (role,)
     for topic in topics:
         for fitting in roles:
             if (absolute(topic.name), topic.type) == (absolute(name), TYPES[fitting]):
@@ -85,7 +83,7 @@ def _named(topics: Collection[Topic], role: str, name: str) -> tuple[str, Topic]
 
 def _only_namespace(topics: Collection[Topic], named: Mapping[str, Topic]) -> str:
     """The first kind of topic that the bag has decides: a pose alone need not be a navigator's."""
-    for roles in (("mission", "command"), ("penalty",), POSITIONS):
+    for roles in (("mission", "command"), ("penalty",), tuple(POSITIONS)):
         chosen = [named[role] for role in roles if role in named]
         telling = chosen or [topic for topic in topics if role_of(topic) in roles]
         spaces = sorted({namespace_of(topic.name) for topic in telling})

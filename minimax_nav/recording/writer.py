@@ -14,8 +14,8 @@ from rosbags.rosbag2 import StoragePlugin, Writer
 from minimax_nav.guidance.command import Command, Status
 from minimax_nav.guidance.memory_file import encode
 from minimax_nav.recording.bag_log import STORE
+from minimax_nav.recording.fields import DEFAULT_FRAME, to_texts
 from minimax_nav.recording.topics import TYPES
-from minimax_nav.ros.fields import DEFAULT_FRAME, to_texts
 from minimax_nav.sim.record import Flight, Run
 
 _UNSET = interfaces.QosTime(0, 0)

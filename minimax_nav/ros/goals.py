@@ -7,8 +7,9 @@ from geometry_msgs.msg import PoseStamped
 from std_msgs.msg import Header
 
 from minimax_nav.errors import InputError
-from minimax_nav.guidance.navigator import Navigator
-from minimax_nav.ros.fields import to_seconds
+from minimax_nav.guidance.events import NewFlight
+from minimax_nav.guidance.runtime import Runtime
+from minimax_nav.recording.fields import to_seconds
 from minimax_nav.ros.messages import LATCHED, RELIABLE, to_pose, to_stamp
 from minimax_nav.ros.wiring import Wiring
 
@@ -16,10 +17,10 @@ REPEAT_WINDOW = 5.0  # seconds in which a stamped request that comes again is th
 
 
 class Goals:
-    def __init__(self, wiring: Wiring, navigator: Navigator) -> None:
+    def __init__(self, wiring: Wiring, runtime: Runtime) -> None:
         self.problem = ""  # why the latest goal was refused
         self.veto = ""  # why the goal in force must not be flown to
-        self._wiring, self._navigator = wiring, navigator
+        self._wiring, self._runtime, self._navigator = wiring, runtime, runtime.navigator
         self._frame, self._stamp = "", 0.0  # of the goal in force
         self._taken_at = -math.inf
         self._publisher = wiring.publisher(PoseStamped, "goal", LATCHED)
@@ -44,10 +45,8 @@ class Goals:
             return
         try:
             self._wiring.check_frame(message.header.frame_id)
-            if (x, y) == (goal.x, goal.y):
-                self._navigator.start_flight()
-            else:
-                self._navigator.set_goal(x, y)
+            self._runtime.take(NewFlight(now, (x, y)))
+            if (x, y) != (goal.x, goal.y):
                 self._wiring.log.info(f"new goal ({x:.10g}, {y:.10g})")
         except InputError as error:
             self.problem = f"the new goal is refused: {error}"

@@ -86,15 +86,13 @@ class NavigatorNode(LifecycleNode):
         self._diagnostics.report(monotonic(), WAITING.held(Hold.SHUTDOWN), {})
         guidance = self._guidance
         self.on_cleanup(None)
-        if guidance and guidance.storage.problem and self._options.read(NavigatorSettings).memory:
-            finish(guidance.storage.problem)
+        if guidance and guidance.host.failure:
+            finish(guidance.host.failure)
         super().destroy_node()
 
     def _configure(self) -> None:
         settings = self._options.read(NavigatorSettings)
-        if not settings.mission:
-            raise InputError("the parameter mission is not set; allowed: a mission file's path")
-        mission = Mission.load(settings.mission, self._options.given(Mission))
+        mission = settings.load_mission(self._options.given(Mission))
         self._wiring = Wiring(self, settings.frame)
         self._guidance = _compiled()(self._wiring, mission, settings)
 
@@ -103,5 +101,5 @@ class NavigatorNode(LifecycleNode):
         command = guidance.tend(now) if guidance else UNCONFIGURED
         if self._diagnostics.due(now, command):
             details = guidance.details(now) if guidance else {}
-            problems = guidance.problems() if guidance else [self._problem]
+            problems = guidance.problems(now) if guidance else [self._problem]
             self._diagnostics.report(now, command, details, problems)

@@ -1,25 +1,46 @@
 """The nodes' own parameters."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
+from minimax_nav.errors import InputError
 from minimax_nav.settings import MAX_SEED, setting
+
+if TYPE_CHECKING:
+    from minimax_nav.mission.mission import Mission
 
 NO_MEMORY = "none"
 
 
 @dataclass(frozen=True)
-class NavigatorSettings:
+class HostSettings:
+    """Of both nodes that fly."""
+
     mission: str = setting("The mission file", "")
     memory: str = setting(
         "The memory file, or a folder in which each node and area has its own file, or none. "
-        "By default the folder minimax_nav in ROS_HOME",
+        "By default the folder minimax_nav in ROS_HOME if the mission has an origin, or else none",
         "",
     )
+    record: str = setting("An .mcap file or a folder, in which to record the flight for replay", "")
+    share: bool = setting("Exchange sensed zones with other vehicles on /sensed_zones", False)
+
+    def load_mission(self, overrides: Mapping[str, Any]) -> "Mission":
+        from minimax_nav.mission.mission import Mission
+
+        if not self.mission:
+            raise InputError("the parameter mission is not set; allowed: a mission file's path")
+        return Mission.load(self.mission, overrides)
+
+
+@dataclass(frozen=True)
+class NavigatorSettings(HostSettings):
+    reading: str = setting("The sensor, as TOPIC.field, in place of the topic `penalty`", "")
     autostart: bool = setting("Configure and activate without a lifecycle manager", True)
-    engaged: bool = setting("Whether to steer before any message comes on `engaged`", True)
+    engaged: bool = setting("Whether to steer before any message has ever come on `engaged`", True)
     rate: float = setting("The rate of `cmd_vel`", 20.0, unit="Hz", low=0.1, high=500)
     frame: str = setting("The poses' true frame, whatever their label; by default the label", "")
-    share: bool = setting("Exchange sensed zones with other vehicles on /sensed_zones", False)
     wait_for_mask: bool = setting("Hold until a keep-out mask has come", False)
 
 

@@ -14,8 +14,8 @@ from rosgraph_msgs.msg import Clock as ClockMessage
 from std_msgs.msg import Header
 
 from minimax_nav.guidance.command import Command
+from minimax_nav.recording.fields import DEFAULT_FRAME, to_command, to_seconds
 from minimax_nav.ros import messages
-from minimax_nav.ros.fields import DEFAULT_FRAME, to_command, to_seconds
 from minimax_nav.ros.messages import LATCHED, RELIABLE
 from minimax_nav.ros.parameters import NODE_OPTIONS, Parameters
 from minimax_nav.ros.settings import SimulatorSettings

@@ -1,55 +1,75 @@
-"""The node's memory file, and the `save` and `reset` services."""
+"""Where a node keeps what must outlast it: its memory, and whether it was told not to steer."""
 
 import hashlib
 import os
-from concurrent.futures import Future
+import tempfile
+from contextlib import suppress
 from pathlib import Path
 
-from minimax_nav.guidance.command import Command
-from minimax_nav.guidance.memory_file import MemoryKeeper
-from minimax_nav.guidance.navigator import Navigator
 from minimax_nav.mission.mission import Mission
 from minimax_nav.ros.process import ros_home
 from minimax_nav.ros.settings import NO_MEMORY
-from minimax_nav.ros.wiring import Wiring
 
 
 def memory_path(memory: str, node_name: str, mission: Mission) -> Path | None:
-    """The file that the parameter `memory` stands for. In a folder, each node and area has one."""
-    if memory == NO_MEMORY:
+    """The file that the parameter `memory` stands for. In a folder, each node and area has one.
+
+    With no origin, nothing shows that x = y = 0 is where it was, so there is none by default.
+    """
+    if memory == NO_MEMORY or not (memory or mission.origin):
         return None
-    path = Path(os.path.expanduser(memory)) if memory else ros_home() / "minimax_nav"  # noqa: PTH111
+    path = Path(os.path.expanduser(memory)) if memory else _home()  # noqa: PTH111
     if memory and not memory.endswith("/") and not os.path.isdir(path):  # noqa: PTH112
         return path
     origin = mission.origin and (mission.origin.lat, mission.origin.lon)
     place = hashlib.sha256(f"{mission.area} {origin}".encode()).hexdigest()[:8]
-    # A home that could not be found must not become a folder named "~".
-    folder = Path("/", path) if path.parts[:1] == ("~",) else path
-    return folder / f"{node_name.strip('/').replace('/', '.')}-{place}.mem"
+    return _rooted(path) / f"{_stem(node_name)}-{place}.mem"
 
 
-class Storage:
-    def __init__(self, wiring: Wiring, navigator: Navigator, keeper: MemoryKeeper | None) -> None:
-        self._navigator, self._keeper, self._log = navigator, keeper, wiring.log
-        wiring.trigger("~/save", self._save, f"saved {keeper and keeper.path}")
-        wiring.trigger("~/reset", self._reset, "forgot all that was learned")
-        if keeper:
-            wiring.callback(keeper.close, navigator)
+class Disengagement:
+    """A file that stands for "the last word on `engaged` was false".
+
+    Where the home cannot be written, the temporary folder at least outlasts the process.
+    """
+
+    def __init__(self, node_name: str) -> None:
+        name = f"{_stem(node_name)}-{os.environ.get('ROS_DOMAIN_ID') or 0}.disengaged"
+        self._files = [_rooted(_home()) / name]
+        with suppress(OSError):  # there is no folder that can be written
+            self._files.append(Path(tempfile.gettempdir(), f"minimax_nav-{os.getuid()}-{name}"))
 
     @property
-    def problem(self) -> str:
-        return self._keeper.problem if self._keeper else ""
+    def stands(self) -> bool:
+        return any(map(os.path.lexists, self._files))
 
-    def tend(self, now: float, command: Command) -> None:
-        if self._keeper:
-            self._keeper.tend(now, self._navigator, command)
+    def record(self) -> bool:
+        """Whether it could be, durably."""
+        for file in self._files:
+            with suppress(OSError):
+                file.parent.mkdir(parents=True, exist_ok=True)
+                os.close(os.open(file, os.O_CREAT | os.O_NOFOLLOW, 0o644))
+                folder = os.open(file.parent, os.O_RDONLY)
+                try:
+                    os.fsync(folder)
+                finally:
+                    os.close(folder)
+                return True
+        return False
 
-    def _save(self) -> "Future[str] | str":
-        if self._keeper is None:
-            return f"there is no file to save to: the parameter memory is {NO_MEMORY}"
-        return self._keeper.save(self._navigator)
+    def lift(self) -> None:
+        for file in self._files:
+            with suppress(OSError):
+                file.unlink()
 
-    def _reset(self) -> "Future[str] | str":
-        self._navigator.reset()
-        self._log.warning("reset: all that was learned is forgotten")
-        return self._keeper.save(self._navigator, replace=True) if self._keeper else ""
+
+def _home() -> Path:
+    return ros_home() / "minimax_nav"
+
+
+def _rooted(folder: Path) -> Path:
+    """A home that could not be found must not become a folder named "~"."""
+    return Path("/", folder) if folder.parts[:1] == ("~",) else folder
+
+
+def _stem(node_name: str) -> str:
+    return node_name.strip("/").replace("/", ".")

@@ -12,7 +12,7 @@ from std_msgs.msg import Header
 from std_srvs.srv import Trigger
 
 from minimax_nav.errors import InputError
-from minimax_nav.ros.fields import DEFAULT_FRAME, frames_differ
+from minimax_nav.recording.fields import DEFAULT_FRAME, frames_differ
 
 
 class Wiring(ExitStack):

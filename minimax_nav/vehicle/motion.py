@@ -58,7 +58,7 @@ class Motion:
         s["speed"], s["interval"], s["window"] = mission.speed, mission.sample_time, self.window
         s["learns"], s["scatter"] = learns, (bank.FIRST_SCATTER, 0.0, 0.0)
         self._commands, self._sample_time = new_commands(), mission.sample_time
-        self._last, self._stood = (math.nan, math.nan), 0.0
+        self._last, self._stood, self._deviation = (math.nan, math.nan), 0.0, 0.0
         self.describe(mission.vehicle)
 
     def describe(self, vehicle: Vehicle | None) -> None:
@@ -100,6 +100,11 @@ class Motion:
         x, y, obeyed = x - self._corner[0], y - self._corner[1], command is not None
         if observe(self.state, self.bank, self._commands, seconds, obeyed, east, north, x, y):
             self._derive()
+
+    def doubt(self, deviation: float) -> None:
+        """A position's source reports this error, which may change too slowly to show as noise."""
+        if deviation != self._deviation:
+            self._deviation, self._record["reported"] = deviation, deviation * deviation
 
     def _choose(self) -> None:
         _choose(self.state, self.bank)

@@ -35,6 +35,7 @@ _STATE = np.dtype(
         ("modelled", "f8", (4,)),  # over that time: the likely vehicle's velocity, and the command
         ("noise", "f8"),  # m²: the variance of a position along each axis
         ("noise_samples", "f8"),
+        ("reported", "f8"),  # m²: the variance that the position's source gives it
         ("samples", "i8"),  # since it lost track
         # The bank.
         ("windows", "i8"),  # that have ended since it began to follow commands

@@ -40,7 +40,7 @@ def answer_time(s: State) -> float:
 @kernel(inline="always")
 def _misplaced(s: State, variance: float) -> float:
     """However well the noise is averaged out, a gust can hide in it."""
-    return _DEVIATIONS * math.sqrt(max(variance, s.noise / 2))
+    return _DEVIATIONS * math.sqrt(max(variance, s.noise / 2, s.reported))
 
 
 @kernel(inline="always")

@@ -22,7 +22,7 @@ class Notebook:
     def __init__(self, **changes):
         self.mission, self.steps, self.readings = mission(**changes), [], []
 
-    def step(self, time, x, y, penalty):
+    def step(self, time, x, y, penalty, deviation):
         self.steps.append((time, x, y, penalty))
         if penalty is not None:
             self.sense(x, y, penalty)

@@ -56,7 +56,7 @@ def test_the_example_file_opens():
 def test_a_real_recording_opens_with_every_event_and_its_memory():
     recording = read_bag(FIXTURES / "version1_site.mcap")
     kinds = Counter(type(event).__name__ for event in recording.events)
-    assert kinds == {"Pose": 34, "Penalty": 34, "Sent": 34, "NewFlight": 1}
+    assert kinds == {"Pose": 34, "Reading": 34, "Sent": 34, "NewFlight": 1}
     assert recording.notes == ()
     assert encode(recording.memory) == encode(load(SITE))
     passes = Evidence(recording.mission, recording.memory, recording.epoch).passes()

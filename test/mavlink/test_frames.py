@@ -23,7 +23,7 @@ def test_a_heading_reaches_the_wire_as_these_literal_values(heading, north, east
     copter, plane = Copter(), Plane()
     plane.parked = True
     for bench in (Bench(copter), Bench(plane)):
-        bench.link.feed.command = lambda now: Command(math.radians(heading), 10.0, Status.FLYING)
+        bench.runtime.feed.command = lambda now: Command(math.radians(heading), 10.0, Status.FLYING)
         bench.engage()
     setpoint = copter.messages("SET_POSITION_TARGET_LOCAL_NED")[-1]
     turn = plane.messages("COMMAND_INT")[0]

@@ -145,7 +145,7 @@ def test_a_plane_turns_as_promptly_as_it_is_described_to_and_does_not_swing(degr
     plane, heading = Plane(), math.pi / 2
     plane.grip = grip
     bench, given = watched(plane)
-    bench.link.feed.command = lambda now: Command(heading, 20.0, Status.FLYING)
+    bench.runtime.feed.command = lambda now: Command(heading, 20.0, Status.FLYING)
     bench.engage().run(10)
     heading, begun, noses = heading - math.radians(degrees), plane.time, []
     bench.run(20, lambda: noses.append((plane.time - begun, math.degrees(plane.nose))))

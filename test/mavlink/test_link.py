@@ -80,7 +80,7 @@ def test_it_asks_again_for_its_streams_after_the_autopilot_restarts(kind):
     bench.autopilot.reboot(origin=(30, 30))
     bench.autopilot.take_over()
     assert bench.run(2, lambda: bench.command.hold is Hold.NOT_ENGAGED)
-    assert bench.run(3, lambda: bench.link.feed.ages(bench.autopilot.time).pose < 0.1)
+    assert bench.run(3, lambda: bench.runtime.feed.ages(bench.autopilot.time).pose < 0.1)
     bench.engage().arrive()
 
 

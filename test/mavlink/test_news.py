@@ -22,11 +22,11 @@ def warnings(autopilot):
 def test_a_warning_is_sent_whole_and_once_for_each_kind():
     copter, kinds = Copter(), ["it brakes at {:.2f} m/s², " + "and so on " * 6, "", "{:.1f} s late"]
     bench = Bench(copter)
-    command = bench.link.feed.command
-    bench.link.feed.command = lambda now: command(now)._replace(
+    command = bench.runtime.feed.command
+    bench.runtime.feed.command = lambda now: command(now)._replace(
         warning=kinds[int(now * 2) % 3].format(now)
     )
-    bench.link.feed.held = lambda now, *hold: bench.link.feed.command(now).held(*hold)
+    bench.runtime.feed.held = lambda now, *hold: bench.runtime.feed.command(now).held(*hold)
     bench.run(100)
     first, second = warnings(copter)
     assert first == "nav: it brakes at 0.05 m/s2, " + "and so on " * 6

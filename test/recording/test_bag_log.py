@@ -17,7 +17,7 @@ from support.recordings import (
 
 from minimax_nav.guidance.memory_file import encode
 from minimax_nav.recording.bag_log import read_bag
-from minimax_nav.recording.events import RecordingError
+from minimax_nav.recording.recording import RecordingError
 from minimax_nav.recording.replay import replay
 from minimax_nav.recording.topics import TYPES
 from minimax_nav.recording.writer import header, new, pose

@@ -4,7 +4,7 @@ import pytest
 
 from minimax_nav.guidance.command import WAITING, Command, Status
 from minimax_nav.recording.comparison import Replayed, compare
-from minimax_nav.recording.events import Sent
+from minimax_nav.recording.recording import Sent
 
 
 def flying(headings, period=1.0):

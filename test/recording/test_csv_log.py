@@ -2,7 +2,7 @@ import pytest
 from support.recordings import mission, pilot_rows, samples, usual_run, write_csv
 
 from minimax_nav.recording.csv_log import read_csv
-from minimax_nav.recording.events import RecordingError
+from minimax_nav.recording.recording import RecordingError
 from minimax_nav.recording.replay import replay
 
 NOW = 1.8e9

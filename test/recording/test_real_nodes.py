@@ -11,9 +11,9 @@ from support.ros import Network
 
 from minimax_nav.guidance import memory_file
 from minimax_nav.recording.bag_log import STORE, read_bag
+from minimax_nav.recording.fields import to_command
 from minimax_nav.recording.replay import replay
 from minimax_nav.recording.topics import TYPES
-from minimax_nav.ros.fields import to_command
 from minimax_nav.ros.messages import LATCHED
 
 

@@ -17,7 +17,7 @@ from support.recordings import (
 from minimax_nav.guidance.command import Hold
 from minimax_nav.recording.bag_log import read_bag
 from minimax_nav.recording.csv_log import read_csv
-from minimax_nav.recording.events import RecordingError
+from minimax_nav.recording.recording import RecordingError
 from minimax_nav.recording.replay import replay
 
 

@@ -13,7 +13,7 @@ from rclpy.qos import qos_profile_sensor_data
 from std_msgs.msg import Bool, Float64
 from support.ros_vehicle import Reports, Vehicle, header, mask, reading, velocity, write_mission
 
-from minimax_nav.ros.fields import to_seconds
+from minimax_nav.recording.fields import to_seconds
 from minimax_nav.ros.messages import LATCHED, to_pose
 
 

@@ -18,6 +18,8 @@ from support.ros_vehicle import Reports, Vehicle, velocity, write_mission
 from minimax_nav.guidance.memory_file import decode, load
 from minimax_nav.ros.messages import LATCHED
 
+ORIGIN = {"lat": 47, "lon": 8}  # with one, there is a memory file by default
+
 
 def change(network, label):
     transition = Transition(label=label)
@@ -63,7 +65,7 @@ def test_a_manager_can_take_it_through_every_state(network, tmp_path):
     "signals", [[signal.SIGINT, signal.SIGINT], [signal.SIGTERM]], ids=["SIGINT twice", "SIGTERM"]
 )
 def test_a_signal_in_flight_stops_the_vehicle_saves_and_exits_cleanly(network, tmp_path, signals):
-    node = network.start("navigator", mission=write_mission(tmp_path))
+    node = network.start("navigator", mission=write_mission(tmp_path, origin=ORIGIN))
     vehicle = Vehicle(network)
     vehicle.step(125, 525)
     vehicle.step(145, 525, 1.0)
@@ -103,7 +105,7 @@ def test_a_signal_while_compiling_exits_cleanly(network, tmp_path, number):
     cache = tmp_path / "cache"
     words = [sys.executable, ROOT / "scripts/navigator"]
     node = network.run(
-        words + ros_arguments(mission=write_mission(tmp_path)), NUMBA_CACHE_DIR=cache
+        words + ros_arguments(mission=write_mission(tmp_path, origin=ORIGIN)), NUMBA_CACHE_DIR=cache
     )
     network.until(cache.exists)
     assert node.stop(number, number) == 0
@@ -113,7 +115,7 @@ def test_a_signal_while_compiling_exits_cleanly(network, tmp_path, number):
 
 def test_it_flies_with_no_home_and_nowhere_to_write_and_with_empty_cache_files(network, tmp_path):
     """Root can write anywhere, so a file stands where each folder would have to be."""
-    mission, nodes = write_mission(tmp_path), {}
+    mission, nodes = write_mission(tmp_path, origin=ORIGIN), {}
     for name in ("read_only", "empty_cache"):
         package = shutil.copytree(ROOT / "minimax_nav", tmp_path / name / "minimax_nav")
         for folder in list(package.rglob("__pycache__")):

@@ -22,7 +22,7 @@ sys.exit(navigator())
 
 
 def test_it_flies_and_saves_on_the_executor_that_humble_has(network, tmp_path):
-    words = ros_arguments(mission=write_mission(tmp_path))
+    words = ros_arguments(mission=write_mission(tmp_path), memory=tmp_path)
     node = network.run([sys.executable, "-c", WITHOUT_EVENTS, *words])
     assert Vehicle(network).fly()[1].status == "arrived"
     assert network.call(Trigger, "navigator/save").success

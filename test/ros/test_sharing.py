@@ -1,14 +1,11 @@
-from types import SimpleNamespace
-from unittest.mock import MagicMock
-
 from std_msgs.msg import UInt8MultiArray
-from support.memories import lattice_memory, memory_of
+from support.memories import memory_of
 from support.ros_vehicle import Reports, write_mission
 
 from minimax_nav.guidance.memory_file import decode, encode
 from minimax_nav.mission.mission import Origin
 from minimax_nav.ros.messages import LATCHED
-from minimax_nav.ros.sharing import FROM_MANY, TOPIC, Sharing, to_bytes_message
+from minimax_nav.ros.sharing import FROM_MANY, TOPIC, to_bytes_message
 
 
 def test_order_repeats_losses_and_bad_messages_make_no_difference(network, tmp_path):
@@ -37,15 +34,3 @@ def test_order_repeats_losses_and_bad_messages_make_no_difference(network, tmp_p
     memory = network.until(passed_on)
     assert memory.shares == late.merged(other).shares
     assert not memory.vehicle
-
-
-def test_news_does_not_wait_for_the_turn_of_a_large_memory():
-    known = [lattice_memory(100)]  # 560 kB, so its turn comes every 5.6 s
-    wiring, navigator = MagicMock(), SimpleNamespace(revision=0, memory=lambda: known[-1])
-    sharing = Sharing(wiring, navigator)
-    for second in range(7):
-        sharing.tend(second)
-        known.append(known[-1].merged(memory_of((500, second, 1))))
-        navigator.revision += 1
-    sent = [call.args[1] for call in sharing._worker.submit.call_args_list]
-    assert [memory.pass_count for memory in sent] == [10_000, 1, 2, 3, 4, 5, 10_006]

@@ -8,9 +8,11 @@ from concurrent.futures import Executor, Future
 import numpy as np
 from support.autopilot import LAT, LON, Plane
 
-from minimax_nav import Mission, Navigator, Status
-from minimax_nav.guidance.feed import Feed
+from minimax_nav import Mission, Status
+from minimax_nav.guidance.feed import Sensed, Stepped
+from minimax_nav.guidance.runtime import Runtime
 from minimax_nav.mavlink.link import Link
+from minimax_nav.mavlink.sensor import Sensor
 from minimax_nav.mavlink.settings import LinkSettings
 
 STEP = 0.05
@@ -62,18 +64,27 @@ class AtOnce(Executor):
 
 
 class Bench:
-    def __init__(self, autopilot, *, loss=0.0, memory=None, settings=None, worker=None, **changes):
+    def __init__(
+        self,
+        autopilot,
+        *,
+        loss=0.0,
+        memory=None,
+        settings=None,
+        worker=None,
+        journal=None,
+        **changes,
+    ):
         self.autopilot, self.loss = autopilot, loss
         self.uplink = self.downlink = True
         self.mission = Mission.from_dict(mission_data(type(autopilot), **changes))
-        self.navigator = Navigator(self.mission, memory)
-        self.calls = []
-        self.link = Link(
-            Feed(self.navigator, self.calls.append),
-            LinkSettings("udpin:127.0.0.1:14550", **settings or {}),
-            self._send,
-            worker or AtOnce(),
+        self.runtime = Runtime(self.mission, memory, worker=worker or AtOnce(), journal=journal)
+        self.navigator, self.calls = self.runtime.navigator, []
+        self.runtime.listeners.append(
+            lambda news: isinstance(news, Stepped | Sensed) and self.calls.append(news)
         )
+        settings = LinkSettings("udpin:127.0.0.1:14550", **settings or {})
+        self.link = Link(self.runtime, settings, Sensor(settings, self.mission), self._send)
         self._random = random.Random(0)
 
     def _send(self, packet):

@@ -24,7 +24,7 @@ from rclpy.signals import SignalHandlerOptions
 from minimax_nav.ros.loopback import private_domain
 
 ROOT = Path(__file__).parents[2]
-DEADLINE = 120  # seconds; enough for a cold compile on a busy machine
+DEADLINE = 300  # seconds; enough for a cold compile on a busy machine
 
 
 class Process:

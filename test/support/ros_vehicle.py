@@ -9,7 +9,7 @@ from geometry_msgs.msg import PoseStamped, TwistStamped, Vector3Stamped
 from nav_msgs.msg import OccupancyGrid
 from std_msgs.msg import Float64, Header
 
-from minimax_nav.ros.fields import to_command, to_seconds
+from minimax_nav.recording.fields import to_command, to_seconds
 from minimax_nav.ros.messages import to_pose, to_stamp
 
 # Long timeouts, so that a busy machine makes nothing stale unless a test asks for it.
@@ -71,7 +71,7 @@ class Reports:
 
 
 class Vehicle:
-    def __init__(self, network, namespace=""):
+    def __init__(self, network, namespace="", goal=(925, 525)):
         self.network, self.stamp, self.position = network, 0.0, (125.0, 525.0)
         self.reports = Reports(network, namespace)
 
@@ -86,7 +86,7 @@ class Vehicle:
         self.poses = network.publisher(PoseStamped, topic("pose"), 1000)
         self.goal_poses = network.publisher(PoseStamped, topic("goal_pose"))
         network.until(lambda: self.velocities)
-        self.start_flight()
+        self.start_flight(goal)
 
     def start_flight(self, goal=(925, 525), start=(125.0, 525.0)):
         """Send the goal twice: when it is already in force, a flight may begin anywhere."""

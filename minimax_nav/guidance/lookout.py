@@ -5,39 +5,44 @@ from concurrent.futures import Executor, Future
 
 from minimax_nav.errors import GoalError, InputError
 from minimax_nav.guidance.navigator import Navigator
-from minimax_nav.mavlink.position import Fix
 from minimax_nav.mission.mission import Goal
 from minimax_nav.mission.vehicle import Vehicle
+from minimax_nav.zones.grid import Point
 from minimax_nav.zones.keepout import KeepOut
 
 RECHECK = 10.0  # seconds; a pilot may fly to where there is a route, or to where there is none
 
 
-class GoalCheck:
+class Lookout:
     """It plans on the worker, with a navigator of its own, so that no setpoint waits for it."""
 
     def __init__(self, navigator: Navigator, worker: Executor) -> None:
         self.problem = ""
         self._navigator, self._worker = navigator, worker
         self._checking: Future[str] | None = None
-        self._task: tuple[Goal, KeepOut, Vehicle] | None = None
+        self._task: tuple[Goal, KeepOut, Vehicle | None] | None = None
         self._place, self._checked_at = (math.inf, math.inf), -math.inf
 
-    def tick(self, now: float, fix: Fix, vehicle: Vehicle, handed_over: bool) -> None:
-        navigator, place = self._navigator, (fix.x, fix.y)
-        if self._checking is None:
-            goal, keep_out, task = navigator.goal, navigator.keep_out, self._task
-            same = task and task[0] == goal and task[1] is keep_out and task[2] == vehicle
-            moved = not handed_over and math.dist(place, self._place) > navigator.mission.speed
-            if not same or (moved and now - self._checked_at > RECHECK):
-                self._task, self._place, self._checked_at = (goal, keep_out, vehicle), place, now
-                self._checking = self._worker.submit(self._refusal, *self._task, place)
+    def tend(self, now: float, place: Point) -> None:
+        navigator = self._navigator
+        task = navigator.goal, navigator.keep_out, navigator.vehicle
+        if task != self._task:
+            self.stand_down()
+        moved = math.dist(place, self._place) > navigator.mission.speed
+        due = moved and now - self._checked_at > RECHECK and self._checking is None
+        if due or self._task is None:
+            self._task, self._place, self._checked_at = task, place, now
+            self._checking = self._worker.submit(self._refusal, *task, place)
         if self._checking is not None and self._checking.done():
             self.problem, self._checking = self._checking.result(), None
 
-    def _refusal(
-        self, goal: Goal, keep_out: KeepOut, vehicle: Vehicle, place: tuple[float, float]
-    ) -> str:
+    def stand_down(self) -> None:
+        """Forget what was found. In flight the navigator finds out for itself."""
+        if self._checking is not None:
+            self._checking.cancel()
+        self.problem, self._task, self._checking = "", None, None
+
+    def _refusal(self, goal: Goal, keep_out: KeepOut, vehicle: Vehicle | None, place: Point) -> str:
         try:
             # Whether there is a route is no matter of the learner, and this one needs no training.
             mission = self._navigator.mission.changed(

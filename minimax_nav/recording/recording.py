@@ -7,53 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from minimax_nav.errors import InputError
+from minimax_nav.guidance.events import Event, Pose, Reading
+from minimax_nav.guidance.news import Commanded
 from minimax_nav.mapping.memory import Memory
 from minimax_nav.mission.mission import Mission
 
 
 class RecordingError(InputError):
     """A recording cannot be read or replayed. The message names it."""
-
-
-class Pose(NamedTuple):
-    now: float
-    stamp: float
-    x: float
-    y: float
-
-
-class Penalty(NamedTuple):
-    now: float
-    stamp: float
-    value: float
-
-
-class NewFlight(NamedTuple):
-    now: float
-    goal: tuple[float, float] | None = None  # None keeps the goal
-
-
-class Engaged(NamedTuple):
-    now: float
-    engaged: bool
-
-
-class Mask(NamedTuple):
-    """A live keep-out mask, with the fields of an occupancy grid."""
-
-    now: float
-    values: np.ndarray
-    resolution: float
-    x: float
-    y: float
-    yaw: float
-
-
-class Shared(NamedTuple):
-    """The zones that another vehicle sensed, in the format of a memory file."""
-
-    now: float
-    data: bytes
 
 
 class Sent(NamedTuple):
@@ -65,19 +26,17 @@ class Sent(NamedTuple):
     stamp: float | None = None  # of the pose that it answers, on a topic that says
 
 
-Event = Pose | Penalty | NewFlight | Engaged | Mask | Shared | Sent
-
-
 @dataclass(frozen=True, eq=False)
 class Recording:
     path: Path
-    events: list[Event]  # in order of arrival
+    events: list[Event | Sent]  # in order of arrival
     mission: Mission
     epoch: float  # the Unix time at which it began
     memory: Memory | None = None  # what the navigator began with
     sources: dict[str, str] = field(default_factory=dict)  # the topic or column of each input
     notes: tuple[str, ...] = ()  # what a user should know, such as where it breaks off
     earlier_release: bool = False  # whether it was made by one with another learner
+    answers: tuple[Commanded, ...] = ()  # every command in order, if a runtime wrote it
 
     def detections(self) -> np.ndarray:
         """For each pose, whether a zone was sensed since the pose before it."""
@@ -86,6 +45,6 @@ class Recording:
             if isinstance(event, Pose):
                 sensed.append(seen)
                 seen = False
-            elif isinstance(event, Penalty) and sensor.checked(event.value) is not None:
+            elif isinstance(event, Reading) and sensor.checked(event.value) is not None:
                 seen = seen or sensor.level(event.value) > 0
         return np.array(sensed, bool)

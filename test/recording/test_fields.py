@@ -1,5 +1,5 @@
 from minimax_nav import Command, Status
-from minimax_nav.ros.fields import to_command
+from minimax_nav.recording.fields import to_command
 from minimax_nav.ros.messages import to_answer
 
 PLAIN = Command(0.1, 2.0, Status.FLYING)
