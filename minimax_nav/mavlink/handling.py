@@ -15,6 +15,7 @@ from minimax_nav.mission.vehicle import CAUTIOUS_ACCELERATION, CAUTIOUS_DELAY, V
 GRAVITY = 9.80665
 DEGREES = math.pi / 180
 LATENCY = 0.2  # seconds, for a position to come and its command to go
+WINDUP = 0.3  # seconds, measured: at top speed ArduCopter's target has run ahead of the vehicle
 PLANE_DELAY = 1.0  # seconds: the latency, the roll, and the easing at a turn's end
 COURSE_TIME = 0.8  # seconds; the time constant that `CourseLead` gives a plane's course
 FURTHEST_LEAD = 2.0  # radians
@@ -81,10 +82,15 @@ def thinning(altitude: float) -> float:
 
 
 def copter(values: Values, told: Vehicle) -> Vehicle:
-    """GUIDED shapes the velocity. Under a jerk limit, reversing an acceleration takes 2a/j."""
+    """GUIDED shapes the velocity. Under a jerk limit, reversing an acceleration takes 2a/j.
+
+    The worst case is a copter at its top airspeed. It is still trying to accelerate, and keeps its
+    speed for all of that time.
+    """
     lean = _positive(values, "guided lean") or _positive(values, "lean")
     shaped, jerk = _positive(values, "acceleration"), _positive(values, "jerk")
-    return _multirotor(told, shaped, lean, shaped / jerk if shaped and jerk else None)
+    lag = 2 * shaped / jerk + WINDUP if shaped and jerk else None
+    return _multirotor(told, shaped, lean, lag)
 
 
 def px4(values: Values, told: Vehicle) -> Vehicle:

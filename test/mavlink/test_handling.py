@@ -4,7 +4,7 @@ import math
 import random
 
 import pytest
-from support.autopilot import Copter, Plane, Px4
+from support.autopilot import Copter, Plane, Px4, braking
 from support.link_bench import Bench
 
 from minimax_nav import Command, Hold, Status
@@ -39,12 +39,12 @@ def described(kind, parameters, *, only=False, **options):
 @pytest.mark.parametrize(
     ("kind", "parameters", "expected"),
     [
-        (Copter, {}, (2.5, 0.7)),
-        (Copter, {"WPNAV_ACCEL": 100, "PSC_JERK_XY": 1}, (1.0, 1.2)),
-        (Copter, {"ANGLE_MAX": 1000}, (1.73, 0.7)),
-        (Copter, {"ANGLE_MAX": 4500, "PSC_ANGLE_MAX": 10}, (1.73, 0.7)),
-        (Copter, {"ANGLE_MAX": 0}, (2.0, 0.7)),
-        (Copter, {"ANGLE_MAX": math.nan}, (2.0, 0.7)),
+        (Copter, {}, (2.5, 1.5)),
+        (Copter, {"WPNAV_ACCEL": 100, "PSC_JERK_XY": 1}, (1.0, 2.5)),
+        (Copter, {"ANGLE_MAX": 1000}, (1.73, 1.5)),
+        (Copter, {"ANGLE_MAX": 4500, "PSC_ANGLE_MAX": 10}, (1.73, 1.5)),
+        (Copter, {"ANGLE_MAX": 0}, (2.0, 1.5)),
+        (Copter, {"ANGLE_MAX": math.nan}, (2.0, 1.5)),
         (Px4, {}, (3.0, 0.756)),
         (Px4, {"MPC_ACC_HOR": 10, "MPC_TILTMAX_AIR": 20}, (3.57, 0.756)),
         (Plane, {}, (18.4, 1.0)),
@@ -59,7 +59,7 @@ def test_the_limits_come_from_the_parameters(kind, parameters, expected):
 
 
 def test_the_names_of_other_releases_are_understood():
-    assert described(Copter, RENAMED_COPTER, only=True) == (1.5, 1.7)
+    assert described(Copter, RENAMED_COPTER, only=True) == (1.5, 3.5)
     assert described(Plane, OLD_PLANE, only=True) == (10.6, 1.0)
 
 
@@ -70,7 +70,7 @@ def test_the_links_own_limit_on_turns_counts():
 @pytest.mark.parametrize(
     ("kind", "vehicle", "expected"),
     [
-        (Copter, {"acceleration": 1, "delay": 0.1}, (1.0, 0.7)),
+        (Copter, {"acceleration": 1, "delay": 0.1}, (1.0, 1.5)),
         (Copter, {"acceleration": 9, "delay": 2}, (2.5, 2.0)),
         (Plane, {"turn_rate": 10}, (10.0, 1.0)),
         (Plane, {"turn_rate": 90, "delay": 0}, (18.4, 1.0)),
@@ -129,14 +129,11 @@ def test_a_parameter_that_changes_is_read_again(event, seconds):
 
 
 @pytest.mark.parametrize("kind", [Copter, Px4])
-@pytest.mark.parametrize("speed", [2, 12])
-def test_a_multirotor_stops_within_the_distance_that_it_is_described_to_need(kind, speed):
+@pytest.mark.parametrize(("asked", "tailwind"), [(2, 0), (12, 5), (15, 0), (10, -5)])
+def test_a_multirotor_stops_within_the_distance_that_it_is_described_to_need(kind, asked, tailwind):
     acceleration, delay = described(kind, {})
-    copter = kind()
-    copter.velocity = [speed, 0, 0]
-    for _ in range(500):
-        copter.advance(0.02)
-    assert copter.north < speed * delay + speed**2 / 2 / acceleration
+    flown = braking(kind(), asked, tailwind)
+    assert flown.metres < flown.speed * delay + flown.speed**2 / 2 / acceleration
 
 
 @pytest.mark.parametrize("grip", [0.69, 1])

@@ -50,6 +50,14 @@ def test_a_goal_that_the_fence_walls_in_is_reported_once_before_the_hand_over():
     assert text.startswith("nav: goal (70, 40) is walled in")
 
 
+def test_a_fence_that_is_uploaded_later_and_walls_the_goal_in_is_reported_when_it_arrives():
+    bench = Bench(Copter(-70, -40))
+    bench.run(5)
+    bench.autopilot.fence = WALL
+    assert bench.run(11, lambda: warnings(bench.autopilot))
+    assert "is walled in" in warnings(bench.autopilot)[0]
+
+
 def test_a_goal_with_no_room_for_this_planes_turn_is_reported_before_the_hand_over():
     plane = Plane(-700, -400)
     bench = Bench(plane, goal={"x": 990, "y": 990, "radius": 10})

@@ -34,6 +34,20 @@ def capped(vector, length):
     return vector * min(1.0, length / abs(vector)) if vector else vector
 
 
+def braking(copter, asked, tailwind=0):
+    """Fly north and stop: the speed that it reached, the metres to rest, and the steepest jerk."""
+    copter.wind, copter.stick, speeds = (tailwind, 0), (asked, 0, 0), []
+    for _ in range(400):
+        copter.advance(0.05)
+    speed, begun, copter.stick = copter.speed, copter.north, (0, 0, 0)
+    for _ in range(400):
+        speeds.append(copter.velocity[0])
+        copter.advance(0.05)
+    jerk = max(2 * b - a - c for a, b, c in zip(speeds, speeds[2:], speeds[4:20], strict=False))
+    metres = max(north for _, north in copter.track) - begun
+    return SimpleNamespace(speed=speed, metres=metres, jerk=jerk / 0.1**2)
+
+
 class Autopilot:
     """The protocol that all three share. Positions are metres from (LAT, LON)."""
 
@@ -206,9 +220,13 @@ class Autopilot:
 
 
 class Copter(Autopilot):
-    """ArduCopter: limits its acceleration and jerk, and brakes 3 s after the last setpoint."""
+    """ArduCopter: limits its acceleration and jerk, and brakes 3 s after the last setpoint.
 
-    TIMEOUT = 3.0
+    At its lean limit it can go no faster through the air. The velocity that it aims for then runs
+    ahead, and must come back before it begins to brake.
+    """
+
+    TIMEOUT, ATTITUDE_TIME, TOP_AIRSPEED, MOST_WINDUP = 3.0, 0.15, 10.2, 1.2
     PARAMETERS = MappingProxyType(
         {
             "FENCE_TYPE": 7,
@@ -224,7 +242,8 @@ class Copter(Autopilot):
     def __init__(self, *args, **options):
         super().__init__(*args, **options)
         self.wanted, self.wanted_at, self.yaw = (0.0, 0.0, 0.0), -math.inf, 0.0
-        self.stick, self.push = (0.0, 0.0, 0.0), 0j  # push: m/s2 north + i east
+        self.stick, self.wind = (0.0, 0.0, 0.0), (0.0, 0.0)  # wind: north, east
+        self.shaped = self.push = self.windup = 0j  # north + i east
         self.sink = 0.0  # m/s that the velocity loop does not take out
 
     def set_mode(self, mode):
@@ -252,21 +271,22 @@ class Copter(Autopilot):
         wanted = self.stick if self.mode != self.GUIDED else self.wanted
         if self.mode == self.GUIDED and self.time - self.wanted_at > self.TIMEOUT:
             wanted = 0.0, 0.0, 0.0
-        velocity, target = complex(*self.velocity[:2]), self.within_reach(complex(*wanted[:2]))
-        self.accelerate(target - velocity, seconds)
-        velocity += self.push * seconds
-        if abs(target - velocity) < 0.01:
-            velocity = target
+        aim, target = complex(*self.velocity[:2]) + self.windup, complex(*wanted[:2])
+        self.accelerate(target - aim, seconds)
+        aim += self.push * seconds
+        if abs(target - aim) < 0.01:
+            aim = target
+        airspeed = aim - complex(*self.wind)
+        excess = airspeed - capped(airspeed, self.TOP_AIRSPEED)
+        velocity, self.windup = aim - excess, capped(excess, self.MOST_WINDUP)
         self.velocity = [velocity.real, velocity.imag, wanted[2]]
         self.altitude -= self.sink * seconds
-
-    def within_reach(self, velocity):
-        return velocity
 
     def accelerate(self, gap, seconds):
         most = self.parameters.get("WPNAV_ACCEL", 250) / 100
         jerk = self.parameters.get("PSC_JERK_XY", 5)
-        self.push += capped(capped(gap * jerk / most, most) - self.push, jerk * seconds)
+        self.shaped += capped(capped(gap * jerk / most, most) - self.shaped, jerk * seconds)
+        self.push += (self.shaped - self.push) * min(seconds / self.ATTITUDE_TIME, 1)
 
 
 class Px4(Copter):
@@ -276,6 +296,7 @@ class Px4(Copter):
     """
 
     FIRMWARE, RELEASE, GUIDED, MANUAL = 12, (1, 16), 6 << 16, 3 << 16
+    TOP_AIRSPEED = math.inf
     BYTES = MappingProxyType({32: 40, 33: 40, 230: 54, 245: 14, 251: 30})
     PARAMETERS = MappingProxyType(
         {"GF_MAX_HOR_DIST": 0, "MPC_ACC_HOR": 3, "MPC_TILTMAX_AIR": 45, "MPC_XY_VEL_P_ACC": 1.8}
@@ -334,7 +355,7 @@ class Plane(Autopilot):
     """
 
     FRAME, GUIDED, MANUAL, LOITER = 1, 15, 5, 12
-    ROLL_TIME = 0.5
+    ROLL_TIME = 0.25
     PARAMETERS = MappingProxyType(
         {
             "FENCE_ACTION": 1,
