@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from rclpy.node import Node
 
 POLL = 0.1  # seconds; the longest that a signal goes unnoticed
+SPIN = 86_400.0  # seconds; with no limit, the events executor of PyPI's wheels never sleeps
 TEARDOWN = 20  # seconds
 
 
@@ -81,12 +82,28 @@ def _executor() -> Any:
     return EventsExecutor()
 
 
+def _spin_until_finished(executor: Any, node: "Node") -> None:
+    """A timer polls, since both executors leak a little in each `spin_until_future_complete`."""
+    from rclpy.clock import Clock, ClockType
+    from rclpy.task import Future
+
+    ended: Future = Future()
+
+    def poll() -> None:
+        if finished() and not ended.done():
+            ended.set_result(None)
+
+    node.create_timer(POLL, poll, clock=Clock(clock_type=ClockType.STEADY_TIME))
+    executor.add_node(node)
+    while not finished():
+        executor.spin_until_future_complete(ended, SPIN)
+
+
 def _spin(build: Callable[[], "Node"], arguments: Sequence[str]) -> None:
     with abandonable(), _seldom_collecting():
         check_ros()
         import rclpy
         from rclpy.signals import SignalHandlerOptions
-        from rclpy.task import Future
 
         try:
             # rclpy's own handlers shut the context down before a last stop can be published.
@@ -96,12 +113,9 @@ def _spin(build: Callable[[], "Node"], arguments: Sequence[str]) -> None:
         except RuntimeError as cause:
             raise InputError(f"ROS cannot start: {cause}") from None
         executor = _executor()
-        never: Future = Future()
         node = build()
     try:
-        executor.add_node(node)
-        while not finished():
-            executor.spin_until_future_complete(never, POLL)
+        _spin_until_finished(executor, node)
     finally:
         node.destroy_node()
         # The stop is sent and the memory saved. The middleware's teardown can, rarely, hang.

@@ -1,5 +1,8 @@
+import re
 import sys
+from itertools import pairwise
 
+import pytest
 from std_srvs.srv import Trigger
 from support.ros import ros_arguments
 from support.ros_vehicle import Vehicle, header, velocity, write_mission
@@ -19,6 +22,41 @@ from minimax_nav.ros.main import navigator
 Navigator.set_goal = lambda *_: time.sleep(1000)
 sys.exit(navigator())
 """
+POLLS = 400
+IDLING = f"""
+import ctypes, gc, itertools, sys
+if "wait-set" in sys.argv:
+    sys.modules["rclpy.experimental"] = None
+from rclpy.node import Node
+from minimax_nav.ros import process
+
+class Heap(ctypes.Structure):
+    _fields_ = [("counts", ctypes.c_size_t * 10)]
+
+mallinfo, polls = ctypes.CDLL(None).mallinfo2, itertools.count()
+mallinfo.restype = Heap
+
+def finished():
+    if (count := next(polls)) % {POLLS} == 0:
+        sys._clear_type_cache()  # which slowly fills with the names that C++ looks up
+        gc.collect()
+        print("heap", mallinfo().counts[7])  # uordblks, the bytes in use
+    return count >= 6 * {POLLS}
+
+process.POLL, process.finished = 1e-4, finished
+sys.exit(process.run(lambda: Node("idle"), []))
+"""
+
+
+@pytest.mark.parametrize("executor", ["events", "wait-set"])
+def test_spinning_leaks_no_memory(network, executor):
+    """A leak shows in every stretch, and DDS's discovery only in some."""
+    one_exact_heap = {"PYTHONMALLOC": "malloc", "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
+    node = network.run([sys.executable, "-c", IDLING, executor], **one_exact_heap)
+    assert node.wait() == 0
+    heaps = [int(text) for text in re.findall(r"heap (\d+)", node.output)]
+    assert len(heaps) == 7
+    assert min(after - before for before, after in pairwise(heaps)) < POLLS
 
 
 def test_it_flies_and_saves_on_the_executor_that_humble_has(network, tmp_path):
