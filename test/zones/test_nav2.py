@@ -55,9 +55,55 @@ def test_text_and_sixteen_bit_images_are_scaled_by_their_own_white(tmp_path, raw
 
 
 def test_transparent_pixels_are_unknown_except_in_raw_mode(values):
-    image = Image.fromarray(np.uint8([[[40, 255], [40, 254]]]))
+    image = Image.fromarray(np.uint8([[[40, 40, 40, 255], [40, 40, 40, 254]]]))
     assert values(image, image="m.png") == [[100, -1]]
+    assert values(image, image="m.png", mode="scale") == [[100, -1]]
     assert values(image, image="m.png", mode="raw") == [[40, 40]]
+
+
+@pytest.mark.parametrize(
+    ("pixel", "changes"),
+    [
+        ((0, 255, 0), {}),  # dark only as Humble's mean
+        ((255, 0, 255), {"occupied_thresh": 0.5}),  # dark only as Jazzy's luma
+        ((0, 255, 45), {"mode": "raw"}),
+        ((0, 0, 0, 254), {}),
+        ((0, 0, 0, 0), {}),
+        ((140, 140, 140, 255), {"negate": 1}),  # light only with Humble's alpha in the mean
+        ((40, 254), {"mode": "scale"}),  # Humble does not see a grey image's alpha
+        ((255, 0, 118), {}),  # a luma of 89.7, which Jazzy rounds down
+        ((89,), {"occupied_thresh": 0.6509804}),  # equal in single precision
+    ],
+)
+def test_a_hard_limit_of_either_version_of_nav2_is_one(values, pixel, changes):
+    image = Image.fromarray(np.uint8([[pixel if pixel[1:] else pixel[0]]]))
+    assert values(image, image="m.png", **changes) == [[100]]
+
+
+def test_a_colour_costs_the_more_of_its_two_readings(values):
+    image = Image.fromarray(np.uint8([[[255, 0, 0], [0, 255, 0]]]))
+    linear = {"mode": "scale", "occupied_thresh": 1, "free_thresh": 0}
+    assert values(image, image="m.png", **linear) == [[70, 67]]
+
+
+def test_a_palette_keeps_its_transparency(tmp_path):
+    name, image = write_map(tmp_path, [[0]], image="m.png"), Image.new("P", (2, 1))
+    image.putpalette([100] * 6)
+    image.putpixel((1, 0), 1)
+    image.save(tmp_path / "m.png", transparency=bytes([10, 250]))
+    assert read_map(tmp_path / name)[0].values.tolist() == [[100, -1]]
+
+
+def test_sixteen_bit_colour_is_a_hard_limit_if_the_lost_bits_might_make_it_one(tmp_path):
+    name = write_map(tmp_path, [[0]])
+    (tmp_path / "map.pgm").write_bytes(b"P6 1 1 65535\n" + (90 * 257 - 1).to_bytes(2, "big") * 3)
+    assert read_map(tmp_path / name)[0].values.tolist() == [[100]]
+
+
+def test_a_coloured_image_of_many_bands_keeps_its_rows(tmp_path):
+    grey = np.random.default_rng(0).integers(0, 256, (700, 500), np.uint8)
+    name = write_map(tmp_path, Image.fromarray(grey).convert("RGB"), image="m.png")
+    assert np.array_equal(read_map(tmp_path / name)[0].values[::-1] == 100, grey <= 89)
 
 
 def test_the_top_row_is_north_and_grey_is_a_cost(tmp_path):
