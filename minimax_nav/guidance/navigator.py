@@ -190,6 +190,12 @@ class Navigator:
             route[0] = here.real, here.imag
         return route
 
+    @property
+    def position(self) -> tuple[float, float] | None:
+        """The last position that `step` accepted."""
+        here = self._poses.position
+        return None if here is None else (here.real, here.imag)
+
     def cost_to_go(self) -> np.ndarray:
         """Each cell's worst-case cost to the goal; infinite where it has none."""
         return self._learner.cost_to_go()

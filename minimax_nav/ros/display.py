@@ -66,7 +66,8 @@ class Display:
             content = header.frame_id, numbers.tobytes()
             if content != layer.shown or layer.viewers > before or now - layer.sent_at > REFRESH:
                 layer.shown, layer.sent_at = content, now
-                layer.publisher.publish(layer.draw(header, numbers))
+                if (picture := layer.draw(header, numbers)) is not None:
+                    layer.publisher.publish(picture)
 
 
 def to_path(header: Header, points: np.ndarray) -> Path:

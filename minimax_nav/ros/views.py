@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import OccupancyGrid, Path
 from std_msgs.msg import Header
 from visualization_msgs.msg import MarkerArray
@@ -33,6 +34,7 @@ def show_navigator(wiring: Wiring, navigator: Navigator) -> None:
     Display(
         wiring,
         [
+            (PoseStamped, "vehicle", partial(_first_leg, navigator), _to_vehicle),
             (Path, "route", navigator.route, to_path),
             layer("cost_to_go", navigator.cost_to_go, _ramp),
             layer("sensed", navigator.sensed, _sensed),
@@ -45,6 +47,16 @@ def show_navigator(wiring: Wiring, navigator: Navigator) -> None:
             ),
         ],
     )
+
+
+def _first_leg(navigator: Navigator) -> np.ndarray:
+    here = navigator.position
+    return np.array([here, *navigator.route()[1:2]] if here else [])
+
+
+def _to_vehicle(header: Header, leg: np.ndarray) -> PoseStamped | None:
+    """RViz cannot draw the input itself, whose topic, type and frame label all vary."""
+    return to_path(header, leg).poses[0] if len(leg) else None
 
 
 def _resolution(grid: Grid) -> float:

@@ -34,6 +34,15 @@ from minimax_nav.sim.scenario import Scenario
 FILES = sorted(path.name for path in (ROOT / "launch").iterdir())
 
 
+def drawn_as_vehicle():
+    """The topic of RViz's vehicle, and the only frame in which it can be drawn without tf."""
+    manager = yaml.safe_load((ROOT / "config/minimax_nav.rviz").read_text())[
+        "Visualization Manager"
+    ]
+    (display,) = (entry for entry in manager["Displays"] if entry["Name"] == "Vehicle")
+    return display["Topic"]["Value"], manager["Global Options"]["Fixed Frame"]
+
+
 def exposures(simulator):
     return [float(text) for text in re.findall(r"arrived in .* exposure (\S+) s", simulator.output)]
 
@@ -160,6 +169,8 @@ def test_an_autopilot_s_topics_fly_it_to_the_goal(
         network.publisher(Vector3Stamped, "penalty"),
         network.publisher(Bool, "engaged"),
     )
+    topic, fixed_frame = drawn_as_vehicle()
+    drawn = network.listen(PoseStamped, topic, qos_profile_sensor_data)
     state = {"time": 1.0, "position": 425 + 125j}
 
     def autopilot():
@@ -173,6 +184,9 @@ def test_an_autopilot_s_topics_fly_it_to_the_goal(
         lambda: answers and setpoints and "not engaged" in reports["reason"], autopilot, 1 / 30
     )
     assert state["position"] == 425 + 125j
+    network.until(lambda: drawn, autopilot, 1 / 30)
+    where = drawn[0].pose.position
+    assert (where.x, where.y, drawn[0].header.frame_id) == (425, 125, fixed_frame)
     engaged.publish(Bool(data=True))
     network.until(lambda: reports["state"] == "arrived", autopilot, 1 / 30)
     network.until(lambda: not any(velocity(setpoints[-1])))
