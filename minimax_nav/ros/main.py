@@ -16,3 +16,7 @@ def simulator() -> int:
 
 def mavlink() -> int:
     return run(lambda: import_module("minimax_nav.ros.mavlink_node").MavlinkNode())
+
+
+def mavros_poses() -> int:
+    return run(lambda: import_module("minimax_nav.ros.mavros_poses").MavrosPoses())

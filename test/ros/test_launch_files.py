@@ -24,6 +24,7 @@ from minimax_nav import Mission, Navigator
 from minimax_nav.guidance.memory_file import decode
 from minimax_nav.mavlink.session import STOP_WAIT
 from minimax_nav.ros.mavlink_node import MavlinkSettings
+from minimax_nav.ros.mavros_poses import MavrosSettings
 from minimax_nav.ros.messages import to_pose
 from minimax_nav.ros.settings import NavigatorSettings, SimulatorSettings
 from minimax_nav.ros.sharing import FROM_MANY, TOPIC
@@ -52,6 +53,7 @@ def test_every_executable_and_parameter_exists(name):
     classes = {
         "navigator": [NavigatorSettings, Mission],
         "mavlink": [MavlinkSettings, Mission],
+        "mavros_poses": [MavrosSettings],
         "simulator": [SimulatorSettings],
     }
     for node in nodes_of(name, mission="mission.yaml", connect="/dev/ttyAMA0"):
