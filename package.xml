@@ -12,7 +12,9 @@
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>launch_xml</exec_depend>
   <exec_depend>nav_msgs</exec_depend>
-  <exec_depend>python3-numba</exec_depend>
+  <!-- rosdep names this package for every Ubuntu, but only 22.04 is known to have it, and one
+       missing package fails the whole install. Elsewhere pip gives numba: see docs/deployment.md. -->
+  <exec_depend condition="$ROS_DISTRO == humble">python3-numba</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
