@@ -152,8 +152,8 @@ def advance(s: State, bank: Bank, commands: np.ndarray, seconds: float) -> None:
         # Each kind by name, so that its loop has no branch and runs on several rows at once.
         if s.first_kind == HOVERS:
             _advance(bank, HOVERS, step)
-            _advance(bank, DRIFTS, step)
         if not s.described:
+            _advance(bank, DRIFTS, step)
             _advance(bank, STEERS, step)
         if s.last_kind == COURSE:
             _advance(bank, NOSE, step)
@@ -185,7 +185,7 @@ def _error(bank: Bank, k: Any) -> float:
 def _correct_accelerating(s: State, bank: Bank, scatter: float, weight: float) -> None:
     """The Kalman step. It leaves in the offsets what it could not explain."""
     to_mean = 1 / s.elapsed
-    for row in range(STEERS * OF_A_KIND):
+    for row in range((DRIFTS if s.described else STEERS) * OF_A_KIND):
         k = np.uint64(row)
         off_x, off_y, felt = bank.off_x[k], bank.off_y[k], bank.felt[k] * to_mean
         error, both = _error(bank, k), bank.both_x[k] * bank.left[k]

@@ -107,7 +107,9 @@ def filter_braking(
             best_x, best_y, gain = share * vx, share * vy, share * math.cos(angle)
     if gain == 1:
         return east, north
-    # Over the ground, one that hovers falls as short of a slow speed as of a high one.
-    felt = 1.0 if s.kind == DRIFTS else felt * math.hypot(best_x, best_y)
-    felt /= 1.0 if s.kind == DRIFTS else math.hypot(wanted_x, wanted_y) + 1e-30
+    # One at its top speed looks as if a headwind carried it, so braking never leans on a headwind.
+    best = math.hypot(best_x, best_y)
+    leans = math.hypot(s.now.vx, s.now.vy) > best and s.now.vx * s.wind_x + s.now.vy * s.wind_y < 0
+    if s.kind != DRIFTS or leans:  # it falls as short of a slow speed as of a high one
+        felt *= best / (math.hypot(wanted_x, wanted_y) + 1e-30)
     return best_x - felt * s.wind_x, best_y - felt * s.wind_y

@@ -10,7 +10,7 @@ from minimax_nav.mission.vehicle import CAUTIOUS_ACCELERATION, CAUTIOUS_DELAY, V
 from minimax_nav.vehicle import bank, stored
 from minimax_nav.vehicle.braking import DEPTH
 from minimax_nav.vehicle.commands import new_commands
-from minimax_nav.vehicle.dynamics import COURSE, DRIFTS, HOVERS, NOSE, can_stop, stopping
+from minimax_nav.vehicle.dynamics import COURSE, HOVERS, NOSE, can_stop, stopping
 from minimax_nav.vehicle.envelope import RESERVE, choose
 from minimax_nav.vehicle.escapes import circle_radius
 from minimax_nav.vehicle.observer import observe
@@ -65,7 +65,8 @@ class Motion:
         """Begin from this description, knowing nothing more."""
         s, (rate, delay) = self._record, _nominal(vehicle, self._speed)
         self.description, self.bank = vehicle, bank.new_bank(rate, delay, vehicle is not None)
-        kinds = (HOVERS, DRIFTS) if vehicle and vehicle.can_stop else (NOSE, COURSE)
+        # A multirotor that is described holds its place, however its top speed makes it look.
+        kinds = (HOVERS, HOVERS) if vehicle and vehicle.can_stop else (NOSE, COURSE)
         s["first_kind"], s["last_kind"] = kinds if vehicle else (HOVERS, COURSE)
         s["nominal"], s["nominal_row"] = (rate, delay, bank.USUAL_LAG), bank.SHARES.index(1)
         s["kind"] = s["first_kind"]

@@ -53,3 +53,28 @@ def test_a_plane_that_arrives_beside_a_zone_circles_clear_of_it(start, wind):
     assert outside_of(plane.track, *zone).min() >= 30
     assert bench.to_goal < 450
     assert plane.violations == []
+
+
+@pytest.mark.parametrize("described", [True, False])
+@pytest.mark.parametrize("seed", range(4))
+def test_a_copter_that_is_asked_for_more_than_its_top_speed_still_stops(seed, described):
+    """The shortfall looks like a headwind, on which a stop must not lean."""
+    rng, zone = np.random.default_rng(seed), (310, 400, 100, 300)
+    copter = Copter(50, rng.uniform(150, 250), radars=[(rng.uniform(130, 220), 200, 25)])
+    copter.fence, copter.wind = fence_polygon(5002, box(*zone)), rng.uniform(-3, 3, 2)
+    goal = {"x": 303, "y": 200, "radius": 5}
+    bench = Bench(copter, **FIELD | {"speed": 15}, goal=goal, margin=3, grid=[120, 80])
+    if not described:
+        bench.navigator.set_vehicle = lambda vehicle: None
+    bench.engage().arrive().run(15)
+    assert outside_of(copter.track, *zone).min() > (3 if described else 0)
+
+
+@pytest.mark.parametrize("north", [870, 930, 1020])
+def test_a_plane_is_not_turned_back_into_a_radar_by_the_fence_beside_it(north):
+    plane = Plane(200, north, radars=[(950, 1040, 130)])
+    plane.fence, plane.nose = fence_polygon(5002, box(600, 1500, 400, 700)), np.pi / 2
+    area, goal = {"x": [-300, 2200], "y": [0, 1600]}, {"x": 1800, "y": 1000, "radius": 40}
+    Bench(plane, area=area, goal=goal, speed=22, margin=30, grid=[100, 64]).engage().arrive()
+    inside = abs(np.array(plane.track) @ (1, 1j) - (950 + 1040j)) < 130
+    assert np.count_nonzero(np.diff(inside)) == 2

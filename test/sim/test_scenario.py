@@ -89,7 +89,7 @@ def test_a_world_that_does_not_fit_its_mission_is_refused_with_both_names():
 
 
 def test_an_unknown_scenario_lists_the_shipped_ones():
-    with pytest.raises(InputError, match=r"papr: no such scenario.*field, paper, paper2"):
+    with pytest.raises(InputError, match=r"papr: no such scenario.*gnss, paper, paper2"):
         Scenario.load("papr")
 
 
