@@ -40,11 +40,11 @@ class Ablation(NamedTuple):
 
 ABLATIONS = {
     "shapes": Ablation("calm", 60),
-    "unseen": Ablation("calm", 300, "Time", tour=True),
+    "unseen": Ablation("discs", 300, tour=True),
     "levels": Ablation("emitters", 60),
     "reliability": Ablation("flicker", 300, "Exposure"),
     "repeats": Ablation("wind", 600, "Time"),
-    "retreat": Ablation("calm", 300, "Exposure"),
+    "retreat": Ablation("faulty", 150),
     "any_angle": Ablation("calm", 300, "Time"),
     "motion": Ablation("wind", 300),
 }

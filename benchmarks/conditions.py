@@ -1,5 +1,6 @@
 """The campaigns in which learning is measured. docs/results.md describes them."""
 
+from dataclasses import replace
 from typing import Any
 
 from minimax_nav import Mission
@@ -38,6 +39,7 @@ def campaign(mission: dict[str, Any], detection: float = 1.0, **world: Any) -> C
 
 CONDITIONS = {
     "calm": campaign(UNIT),
+    "discs": replace(campaign(UNIT), shapes=("discs",)),
     "wind": campaign(UNIT, gust=0.01, wind=[0.015, 0]),
     "flicker": campaign(UNIT, 0.4, gust=0.005),
     "field": campaign(METRES, **WINDY, vehicle=_TURNS),
