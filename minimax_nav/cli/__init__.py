@@ -12,6 +12,7 @@ COMMANDS = {
     "plan": "check a mission before flight, and show its route",
     "campaign": "fly a mission through many random worlds",
     "replay": "learn from a recorded flight, and compare its commands",
+    "memory": "list, export or delete the zones that were learned",
     "merge": "combine memory files",
     "mavlink": "steer an autopilot over MAVLink",
     "reproduce": "rerun an experiment of the two papers",

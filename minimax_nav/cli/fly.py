@@ -11,13 +11,13 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from minimax_nav.cli.outputs import SUFFIXES, check_output
+from minimax_nav.cli.outputs import SUFFIXES, check_outputs, files_of
 from minimax_nav.cli.scenario_options import LEARNERS, add_scenario_options, chosen_scenario
 from minimax_nav.cli.take_off import check_goal
 from minimax_nav.errors import InputError
 from minimax_nav.sim.flights import each_flight
 from minimax_nav.sim.record import Flight, Run
-from minimax_nav.sim.scenario import Scenario
+from minimax_nav.sim.scenario import Scenario, find
 from minimax_nav.sim.truth import truth_of
 
 
@@ -54,7 +54,10 @@ def run(args: argparse.Namespace) -> int:
     scenario, seed = chosen_scenario(args)
     if args.learner:
         scenario = scenario.with_learner(args.learner)
-    writers = {path: _writer_for(name, path) for name in OUTPUTS if (path := getattr(args, name))}
+    field = scenario.world.field
+    named = *find(args.scenario), args.world, args.memory, field.file if field else None
+    check_outputs(args, [*named, *files_of(scenario.mission)])
+    writers = {path: _writer_for(name) for name in OUTPUTS if (path := getattr(args, name))}
     check_goal(scenario, args.memory)
     _note_empty_world(scenario)
     show = _table(scenario, seed) if not args.json else lambda flight: None
@@ -91,8 +94,7 @@ def _note_empty_world(scenario: Scenario) -> None:
         _tell(f"no radars are in the area {area}; put some in a world file: fly MISSION WORLD")
 
 
-def _writer_for(name: str, path: Path) -> Callable[[Path, Run], object]:
-    check_output(name, path)
+def _writer_for(name: str) -> Callable[[Path, Run], object]:
     output = OUTPUTS[name]
     return getattr(import_module(f"minimax_nav.{output.module}"), output.writer)
 

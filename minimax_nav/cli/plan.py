@@ -8,8 +8,10 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from minimax_nav.cli.outputs import check_output
+from minimax_nav.cli.outputs import check_outputs, files_of
+from minimax_nav.cli.places import add_place, chosen_place
 from minimax_nav.errors import GoalError, InputError
+from minimax_nav.files import write_whole
 
 if TYPE_CHECKING:
     from minimax_nav.guidance.learner import Plan
@@ -21,13 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "mission", type=Path, metavar="MISSION", help="a mission file or a shipped scenario"
     )
-    start = parser.add_mutually_exclusive_group(required=True)
-    start.add_argument(
-        "--from", dest="start", nargs=2, type=float, metavar=("X", "Y"), help="the start, in metres"
-    )
-    start.add_argument(
-        "--from-lat-lon", nargs=2, type=float, metavar=("LAT", "LON"), help="the start, in degrees"
-    )
+    add_place(parser, "from", "the start", required=True)
     for option, text in (
         ("--memory", "plan with what earlier flights learned; the file is only read"),
         ("--picture", "draw the zones and the route: .png, .svg or .pdf"),
@@ -42,6 +38,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="M",
         help="of the waypoints of --qgc, above home (default: %(default)g)",
     )
+    parser.add_argument(
+        "--learned", action="store_true", help="add the learned zones to --qgc, as exclusion fences"
+    )
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
 
 
@@ -51,8 +50,10 @@ def run(args: argparse.Namespace) -> int:
 
     args.mission, _ = find(args.mission)
     mission = Mission.load(args.mission)
-    _check_outputs(args, mission)
-    start = _start(args, mission)
+    _check_exports(args, mission)
+    check_outputs(args, [args.mission, args.memory, *files_of(mission)])
+    start = chosen_place(args, "from", mission.origin, args.mission)
+    assert start is not None
 
     from minimax_nav.guidance.memory_file import load
     from minimax_nav.guidance.preflight import Preflight
@@ -66,7 +67,7 @@ def run(args: argparse.Namespace) -> int:
         raise GoalError(f"{args.mission}: {cause}") from None
     warnings = list(preflight.warnings(plan))
     _draw(args, preflight, plan)
-    _export(args, mission, plan, warnings)
+    warnings += _export(args, preflight, plan)
     zones = list(mission.zones.summary(mission.exemplars, mission.margin)) if mission.zones else []
     if args.json:
         result = {"route": plan.route.tolist(), **_figures(plan)}
@@ -78,36 +79,13 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _start(args: argparse.Namespace, mission: "Mission") -> tuple[float, float]:
-    if args.start:
-        return args.start[0], args.start[1]
-    from minimax_nav.mission.mission import Origin
-    from minimax_nav.settings import parse
-    from minimax_nav.zones.geo import to_local
-
-    if mission.origin is None:
-        raise InputError(f"--from-lat-lon needs an origin in {args.mission}")
-    place = parse(
-        Origin, dict(zip(("lat", "lon"), args.from_lat_lon, strict=True)), "--from-lat-lon"
-    )
-    return to_local(mission.origin, place.lat, place.lon)
-
-
-def _check_outputs(args: argparse.Namespace, mission: "Mission") -> None:
+def _check_exports(args: argparse.Namespace, mission: "Mission") -> None:
     if (args.geojson or args.qgc) and mission.origin is None:
         raise InputError(f"{args.mission}: exports are in degrees, so the mission needs origin")
     if not (math.isfinite(args.altitude) and args.altitude > 0):
         raise InputError(f"--altitude is {args.altitude:g}; allowed: metres above home, over 0")
-    sources = mission.zones.sources if mission.zones else ()
-    inputs = [args.mission, args.memory, *(file for source in sources for file in source.files)]
-    for option in ("picture", "geojson", "qgc"):
-        if not (path := getattr(args, option)):
-            continue
-        if path.exists() and any(read and read.exists() and path.samefile(read) for read in inputs):
-            raise InputError(
-                f"{path}: is an input of this plan; choose another name for the output"
-            )
-        check_output(option, path)
+    if args.learned and not (args.memory and args.qgc):
+        raise InputError("--learned puts the zones of --memory into --qgc, so it needs both")
 
 
 def _figures(plan: "Plan") -> dict[str, float | None]:
@@ -122,15 +100,34 @@ def _draw(args: argparse.Namespace, preflight: "Preflight", plan: "Plan | None")
         write_plan(args.picture, preflight, plan)
 
 
-def _export(args: argparse.Namespace, mission: "Mission", plan: "Plan", notes: list[str]) -> None:
+def _export(args: argparse.Namespace, preflight: "Preflight", plan: "Plan") -> list[str]:
+    """Gives what the exports leave out."""
     if not (args.geojson or args.qgc):
-        return
+        return []
     from minimax_nav.report.export import as_geojson, as_qgc_plan
 
+    mission, notes, contents = preflight.mission, [], {}
     if args.geojson:
-        args.geojson.write_text(json.dumps(as_geojson(mission, plan, _figures(plan)), indent=1))
+        contents[args.geojson] = as_geojson(mission, plan, _figures(plan))
     if args.qgc:
-        args.qgc.write_text(json.dumps(as_qgc_plan(mission, plan, args.altitude, notes), indent=1))
+        from minimax_nav.mapping.learned import Survey
+        from minimax_nav.report.qgc_fence import QgcFence
+
+        limits, memory = QgcFence(mission), preflight.memory
+        learned = Survey(memory, mission, preflight.epoch).zones if memory else []
+        if args.learned:
+            limits.add_learned(learned, plan.route)
+        elif learned:
+            notes.append(
+                f"the plan's fence leaves out the learned zones: {len(learned):,}; "
+                "--learned adds them"
+            )
+        notes += limits.notes
+        fence, rally_points = limits.fence, limits.rally_points
+        contents[args.qgc] = as_qgc_plan(mission, plan, args.altitude, fence, rally_points)
+    for path, content in contents.items():
+        write_whole(path, json.dumps(content, indent=1).encode())
+    return notes
 
 
 def _lines(mission: "Mission", plan: "Plan", zones: list[str]) -> list[str]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from minimax_nav.cli.outputs import check_output
+from minimax_nav.cli.outputs import check_outputs, files_of
 from minimax_nav.cli.sensor_options import add_thresholds, thresholds
 from minimax_nav.errors import InputError
 from minimax_nav.recording.selector import Selector
@@ -56,12 +56,12 @@ def _renaming(text: str) -> tuple[str, str]:
 
 
 def run(args: argparse.Namespace) -> int:
-    for name in ("report", "picture"):
-        if path := getattr(args, name):
-            check_output(name, path)
+    inputs = [args.recording, args.mission, args.memory, args.start_memory]
+    check_outputs(args, inputs)
     from minimax_nav.guidance.memory_file import load_if_present
 
     recording = _read(args)
+    check_outputs(args, files_of(recording.mission))
     kept = load_if_present(args.memory, recording.mission) if args.memory else None
 
     from minimax_nav.recording.replay import replay

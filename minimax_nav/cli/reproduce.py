@@ -8,7 +8,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
-from minimax_nav.cli.outputs import check_output
+from minimax_nav.cli.outputs import check_outputs
 from minimax_nav.cli.scenario_options import number
 from minimax_nav.papers import Table
 
@@ -31,8 +31,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.picture:
-        check_output("picture", args.picture)
+    check_outputs(args)
     result = import_module(f"minimax_nav.papers.{args.name}").run(args.seed)
     if args.json:
         print(json.dumps(result.figures, indent=2, allow_nan=False))

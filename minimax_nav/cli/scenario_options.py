@@ -37,7 +37,7 @@ def add_scenario_options(parser: argparse.ArgumentParser) -> None:
         nargs="?",
         default=DEFAULT,
         metavar="SCENARIO",
-        help="paper (the default), paper2, field, emitters, or your own mission file",
+        help="your mission file, or paper (the default), paper2, field, emitters, gnss, deadspot",
     )
     add(
         "world",

@@ -4,13 +4,14 @@ import json
 import math
 import struct
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
 from minimax_nav.errors import InputError
 from minimax_nav.guidance.memory_v1 import SPOT, migrated
+from minimax_nav.mapping.erasure import Erasure
 from minimax_nav.mapping.memory import Memory, in_order
 from minimax_nav.mapping.share import ROW, Header, Share
 from minimax_nav.mission.mission import Area, Origin
@@ -18,7 +19,8 @@ from minimax_nav.mission.sensor import MAX_PENALTY
 from minimax_nav.settings import parse
 
 MAGIC = b"MMXNAV\r\n"
-VERSION = 2
+VERSION = 3
+_WITHOUT_ERASURES = 2  # is written where it will do, so that earlier readers can open it
 MAX_BYTES = 128_000_000
 MAX_HEADER_BYTES = 65_536
 
@@ -37,6 +39,11 @@ _SHARE = np.dtype(
         ("below", "<u8"),
     ]
 )
+# A deletion has a row for each corner. `begins` is 2 at its first, and 1 at each further ring's.
+_CORNER = np.dtype(
+    [("begins", "<u8"), ("vehicle_id", "<i8")]
+    + [(name, "<f8") for name in ("lat", "lon", "time", "x", "y")]
+)
 _ANY = -1e200, 1e200  # so that differences, and a position over a cell, stay finite
 _SHARE_LIMITS = {"passes": (1, MAX_BYTES), "cell": (1e-9, _ANY[1]), "below": (0, 1)}
 _PASS_LIMITS = dict.fromkeys(("x", "y", "time", "level"), _ANY) | {
@@ -52,6 +59,7 @@ class MemoryFileError(InputError):
 
 def encode(memory: Memory) -> bytes:
     vehicle = {name: np.asarray(array, _FLOAT) for name, array in sorted(memory.vehicle.items())}
+    erasures = np.array([row for each in _ordered(memory) for row in _corners(each)], _CORNER)
     header = json.dumps(
         {
             "shares": len(memory.shares),
@@ -59,10 +67,11 @@ def encode(memory: Memory) -> bytes:
             "vehicle_id": memory.vehicle_id,
             "vehicle": {name: array.shape for name, array in vehicle.items()},
         }
+        | ({"corners": len(erasures)} if len(erasures) else {})
     ).encode()
     listing = np.array([_entry(share) for share in memory.shares], _SHARE)
-    arrays = (listing, *(share.rows for share in memory.shares), *vehicle.values())
-    start = _START.pack(MAGIC, VERSION, len(header))
+    arrays = (listing, *(share.rows for share in memory.shares), erasures, *vehicle.values())
+    start = _START.pack(MAGIC, VERSION if len(erasures) else _WITHOUT_ERASURES, len(header))
     body = b"".join([start, header, *(array.tobytes() for array in arrays)])
     return body + _CHECKSUM.pack(zlib.crc32(body))
 
@@ -80,6 +89,34 @@ def _entry(share: Share) -> tuple[float, ...]:
     lat, lon = (origin.lat, origin.lon) if origin else (math.nan, math.nan)
     threshold = math.nan if threshold is None else threshold
     return vehicle_id, len(share.rows), lat, lon, cell, threshold, danger == "below"
+
+
+def _ordered(memory: Memory) -> list[Erasure]:
+    return sorted(memory.erasures, key=repr)
+
+
+def _corners(erasure: Erasure) -> Iterator[tuple[float, ...]]:
+    origin, rings, time, vehicle_id = erasure
+    lat, lon = (origin.lat, origin.lon) if origin else (math.nan, math.nan)
+    for number, ring in enumerate(rings):
+        for index, corner in enumerate(ring):
+            begins = 0 if index else 1 if number else 2
+            yield begins, -1 if vehicle_id is None else vehicle_id, lat, lon, time, *corner
+
+
+def _erasures(rows: np.ndarray) -> Iterator[Erasure]:
+    _check_limits(rows, dict.fromkeys(("time", "x", "y"), _ANY), "deletion")
+    if len(rows) and rows["begins"][0] != 2:
+        raise InputError("its deletions begin in the middle of one")
+    for part in np.split(rows, np.flatnonzero(rows["begins"] == 2))[1:]:
+        _, vehicle_id, lat, lon, time, *_ = part[0].tolist()
+        rings = np.split(part[["x", "y"]], np.flatnonzero(part["begins"]))[1:]
+        corners = tuple(tuple(ring.tolist()) for ring in rings)
+        yield Erasure(_origin(lat, lon), corners, time, None if vehicle_id < 0 else vehicle_id)
+
+
+def _origin(lat: float, lon: float) -> Origin | None:
+    return None if math.isnan(lat) else parse(Origin, {"lat": lat, "lon": lon}, "origin")
 
 
 def _open_envelope(data: bytes) -> tuple[int, bytes, memoryview]:
@@ -115,6 +152,7 @@ def _unpack(version: int, text: bytes, payload: memoryview) -> Memory:
             vehicle_id = _checked_id(header["vehicle_id"])
             listing, payload = _take(payload, _SHARE, [header["shares"]])
             rows, payload = _take(payload, ROW, [header["passes"]])
+        corners, payload = _take(payload, _CORNER, [header["corners"] if version > 2 else 0])
         vehicle = {}
         for name, shape in header["vehicle"].items():
             vehicle[name], payload = _take(payload, _FLOAT, shape)
@@ -127,9 +165,12 @@ def _unpack(version: int, text: bytes, payload: memoryview) -> Memory:
             if not np.isfinite(array).all():
                 raise InputError(f"the vehicle's {name!r} is not finite")
         shares = _from_spots(spots, area, origin) if version == 1 else _shares(listing, rows)
+        memory = Memory(shares, vehicle, vehicle_id, frozenset(_erasures(corners)))
+        if len({origin is None for origin in memory.origins}) > 1:
+            raise InputError("only some of its shares have an origin")
     except InputError as cause:
         raise InputError(f"is damaged: {cause}") from None
-    return Memory(shares, vehicle, vehicle_id)
+    return memory
 
 
 def _take(payload: memoryview, kind: np.dtype, shape: Any) -> tuple[np.ndarray, memoryview]:
@@ -152,7 +193,7 @@ def _shares(listing: np.ndarray, rows: np.ndarray) -> tuple[Share, ...]:
         raise InputError("its shares do not add up to its passes")
     shares, start = [], 0
     for vehicle_id, count, lat, lon, cell, threshold, below in listing.tolist():
-        origin = None if math.isnan(lat) else parse(Origin, {"lat": lat, "lon": lon}, "origin")
+        origin = _origin(lat, lon)
         sensor = None if math.isnan(threshold) else threshold, "below" if below else "above"
         share = Share(Header(vehicle_id, origin, cell, *sensor), rows[start : start + count])
         if share != Share.of(share.header, share.rows):
@@ -161,8 +202,6 @@ def _shares(listing: np.ndarray, rows: np.ndarray) -> tuple[Share, ...]:
         start += count
     if len({share.header for share in shares}) < len(shares):
         raise InputError("it lists a share twice")
-    if len({share.header.origin is None for share in shares}) > 1:
-        raise InputError("only some of its shares have an origin")
     return in_order(shares)
 
 

@@ -2,13 +2,13 @@
 
 import fcntl
 import os
-import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from time import sleep
 
+from minimax_nav.files import write_whole
 from minimax_nav.guidance.memory_format import MAX_BYTES, MemoryFileError, decode, encode
 from minimax_nav.mapping.memory import Memory, MemoryMismatch
 from minimax_nav.mission.mission import Mission
@@ -50,20 +50,19 @@ def save(path: str | PathLike[str], memory: Memory, *, replace: bool = False) ->
     file = Path(os.path.realpath(path))
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
-        with _locked(file.parent) as folder:
+        with _locked(file.parent):
             old = load_if_present(path, memory)
             whole = memory if old is None or replace else memory.merged(old)
             data = encode(whole)
             decode(data, f"{path}: not saved, as the result")
-            _swap_in(file, data)
-            os.fsync(folder)
+            write_whole(file, data, alone=True)
     except OSError as cause:
         raise MemoryFileError(f"{path}: cannot be saved: {cause.strerror or cause}") from None
     return whole
 
 
 @contextmanager
-def _locked(folder: Path) -> Iterator[int]:
+def _locked(folder: Path) -> Iterator[None]:
     """Locks the folder, since the file is replaced. The kernel unlocks when a process dies."""
     descriptor = os.open(folder, os.O_RDONLY)
     try:
@@ -75,22 +74,6 @@ def _locked(folder: Path) -> Iterator[int]:
                 sleep(_LOCK_POLL)
         else:
             raise TimeoutError("another process keeps its folder locked")
-        yield descriptor
+        yield
     finally:
         os.close(descriptor)
-
-
-def _swap_in(file: Path, data: bytes) -> None:
-    # One fixed name is safe under the lock, and kills cannot pile up leftovers.
-    draft = file.with_name(f".{file.name}.saving")
-    draft.unlink(missing_ok=True)
-    try:
-        with draft.open("xb") as stream:
-            with suppress(OSError):  # a first save, or a FAT card, has no mode to keep
-                shutil.copymode(file, draft)
-            stream.write(data)
-            stream.flush()
-            os.fsync(stream.fileno())
-        draft.replace(file)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -58,7 +58,8 @@ class Sharing:
 
     def whole(self) -> Memory:
         self._revision = self._navigator.revision
-        return Memory(self._navigator.memory().shares)
+        memory = self._navigator.memory()
+        return Memory(memory.shares, erasures=memory.erasures)
 
     def hear(self, message: Shared) -> bool:
         """Whether it held anything new. Raises `InputError` for one that cannot be used."""

@@ -9,6 +9,7 @@ import numpy as np
 
 from minimax_nav.mapping import placing
 from minimax_nav.mapping.cells import cell_size
+from minimax_nav.mapping.erasure import Erasure
 from minimax_nav.mapping.memory import Memory, in_order, join_into
 from minimax_nav.mapping.passes import PASS, Pass
 from minimax_nav.mapping.share import ROW, UNATTRIBUTED, Header, Share
@@ -34,6 +35,8 @@ class Evidence:
         self._serial, self._last_stamp = 0.0, -math.inf
         for share in memory.shares:
             self._follow(share)
+        self.erasures: frozenset[Erasure] = frozenset()
+        self._heed(memory.erasures)
         # The stamp that the epoch stands for, while our clock is behind our own earlier passes.
         self._resumed = self._last_stamp if self._last_stamp > clock else None
 
@@ -57,6 +60,9 @@ class Evidence:
         memory.check_place(self._mission)
         self._now = max(self._now, clock)
         self._sort_in()
+        if memory.erasures - self.erasures:
+            self._heed(memory.erasures)
+            self.revision += 1
         news: dict[Header, np.ndarray] = {}
         for share in map(self._attributed, memory.shares):
             gained = join_into(self._shares, share)
@@ -84,7 +90,7 @@ class Evidence:
         """A snapshot, which nothing learned later changes."""
         self._sort_in()
         arrays = {name: np.array(values) for name, values in vehicle.items()}
-        return Memory(in_order(self._shares.values()), arrays, self._id)
+        return Memory(in_order(self._shares.values()), arrays, self._id, self.erasures)
 
     def _stamp(self, time: float) -> float:
         return time if self._resumed is None else self._resumed + (time - self._epoch)
@@ -104,6 +110,13 @@ class Evidence:
         if share.header.vehicle_id == self._id:
             self._serial = max(self._serial, float(share.rows["serial"].max()))
             self._last_stamp = max(self._last_stamp, share.latest)
+
+    def _heed(self, erasures: frozenset[Erasure]) -> None:
+        """Our next pass comes after every deletion that we know of, whatever our clock says."""
+        self.erasures |= erasures
+        for erasure in erasures:
+            if erasure.concerns(self._id):
+                self._last_stamp = max(self._last_stamp, math.nextafter(erasure.time, math.inf))
 
     def _sort_in(self) -> None:
         if self._waiting and self._id is not None:
@@ -130,7 +143,7 @@ class Evidence:
         latest: dict[int, float] = {}
         for header, share in self._shares.items():
             latest[header.vehicle_id] = max(latest.get(header.vehicle_id, -math.inf), share.latest)
-        return placing.read(parts, self._mission, self._now, self._id, latest)
+        return placing.read(parts, self._mission, self._now, self._id, latest, self.erasures)
 
 
 def _counterpart(header: Header) -> Header:

@@ -49,7 +49,12 @@ class Mapper:
         return made
 
     def absorb(self, memory: Memory, clock: float) -> None:
+        erasures = self.evidence.erasures
         news, risk = self.evidence.absorb(memory, clock), self.risk
+        if self.evidence.erasures != erasures:
+            self.told += 1
+            self._rebuild(levels=True, wait=False)
+            return
         if not len(news):
             return
         self.told += 1

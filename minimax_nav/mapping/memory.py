@@ -7,8 +7,9 @@ from importlib.util import find_spec
 import numpy as np
 
 from minimax_nav.errors import InputError
+from minimax_nav.mapping.erasure import Erasure
 from minimax_nav.mapping.share import Header, Share
-from minimax_nav.mission.mission import Mission
+from minimax_nav.mission.mission import Mission, Origin
 
 
 class MemoryMismatch(InputError):
@@ -22,6 +23,11 @@ class Memory:
     # A learner checks the shapes of those it knows, and ignores the rest.
     vehicle: dict[str, np.ndarray] = field(default_factory=dict)
     vehicle_id: int | None = None  # of that vehicle's shares; None before its first pass
+    erasures: frozenset[Erasure] = frozenset()
+
+    @property
+    def origins(self) -> set[Origin | None]:
+        return {s.header.origin for s in self.shares} | {each.origin for each in self.erasures}
 
     @property
     def pass_count(self) -> int:
@@ -34,9 +40,9 @@ class Memory:
 
     def check_place(self, place: "Mission | Memory") -> None:
         """Raise `MemoryMismatch` unless the passes can be put in a mission's or memory's frame."""
-        ours = {share.header.origin for share in self.shares}
+        ours = self.origins
         if isinstance(place, Memory):
-            other, theirs = "the other memory", {share.header.origin for share in place.shares}
+            other, theirs = "the other memory", place.origins
         else:
             other, theirs = "the mission", {place.origin}
         if None in ours and any(theirs):
@@ -62,14 +68,16 @@ class Memory:
             shares = {share.header: share for share in whole.shares}
             for share in other.shares:
                 join_into(shares, share)
-            whole = replace(self, shares=in_order(shares.values()))
+            erasures = whole.erasures | other.erasures
+            whole = replace(self, shares=in_order(shares.values()), erasures=erasures)
         return whole
 
     def since(self, earlier: "Memory") -> "Memory":
         """Only the passes that would add to an earlier memory, with no vehicle."""
         held = {share.header: share for share in earlier.shares}
         news = (Share(share.header, join_into(held, share)) for share in self.shares)
-        return Memory(tuple(share for share in news if len(share.rows)))
+        gained = tuple(share for share in news if len(share.rows))
+        return Memory(gained, erasures=self.erasures - earlier.erasures)
 
 
 def join_into(shares: dict[Header, Share], share: Share) -> np.ndarray:

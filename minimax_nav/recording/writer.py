@@ -11,6 +11,7 @@ import numpy as np
 from rosbags import interfaces
 from rosbags.rosbag2 import StoragePlugin, Writer
 
+from minimax_nav.files import write_whole
 from minimax_nav.guidance.command import Command, Status
 from minimax_nav.guidance.memory_file import encode
 from minimax_nav.recording.bag_log import STORE
@@ -35,7 +36,7 @@ _OFFERED = {role: [_LATCHED] for role in ("mission", "start_memory", "goal")}
 
 def write_mcap(path: str | PathLike[str], run: Run) -> None:
     """It is not compressed, so that a copy cut short keeps every message before the cut."""
-    with TemporaryDirectory(prefix=".recording", dir=Path(path).parent) as folder:
+    with TemporaryDirectory() as folder:
         # Version 8 writes QoS in the form that every distribution from Humble on reads.
         with Writer(Path(folder, "bag"), version=8, storage_plugin=StoragePlugin.MCAP) as writer:
             links = {}
@@ -49,7 +50,7 @@ def write_mcap(path: str | PathLike[str], run: Run) -> None:
                     )
                 logged = round(run.epoch * 1e9) + round(time * 1e9)
                 writer.write(links[role], logged, STORE.serialize_cdr(message, TYPES[role]))
-        Path(folder, "bag", "bag.mcap").replace(path)
+        write_whole(path, Path(folder, "bag", "bag.mcap").read_bytes())
 
 
 def messages_of(run: Run) -> Iterator[tuple[str, float, Any]]:

@@ -1,6 +1,7 @@
 """The pieces from which the PNG pictures are drawn. Pyplot is not used, so no display is needed."""
 
 from collections.abc import Sequence
+from io import BytesIO
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Polygon, Rectangle
 
 from minimax_nav.errors import InputError
+from minimax_nav.files import write_whole
 from minimax_nav.mission.mission import Goal
 from minimax_nav.report.palette import COLOURS, RAMP
 from minimax_nav.report.raster import shrink
@@ -144,7 +146,8 @@ def save(figure: Figure, path: str | PathLike[str]) -> None:
             frameon=False,
             fontsize=9,
         )
-    figure.savefig(path, dpi=130, format=kind, bbox_inches="tight", pad_inches=0.15)
+    figure.savefig(picture := BytesIO(), dpi=130, format=kind, bbox_inches="tight", pad_inches=0.15)
+    write_whole(path, picture.getvalue())
 
 
 def _draw_cells(axes: Axes, grid: Grid, cells: np.ndarray, **style: Any) -> Any:

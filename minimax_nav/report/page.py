@@ -9,12 +9,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from html import escape
 from importlib.resources import files
 from os import PathLike
-from pathlib import Path
 from string import Template
 from typing import Any
 
 import numpy as np
 
+from minimax_nav.files import write_whole
 from minimax_nav.report.page_data import page_data, verdict
 from minimax_nav.report.palette import COLOURS, RAMP
 from minimax_nav.report.story import History, Story
@@ -55,7 +55,7 @@ def write_page(path: str | PathLike[str], story: Story, history: History) -> Non
         # The data holds numbers and our own words. Users' text goes only through `escape`.
         data=json.dumps(page_data(story, history.frames), separators=(",", ":"), allow_nan=False),
     )
-    Path(path).write_bytes(page.encode(errors="replace"))
+    write_whole(path, page.encode(errors="replace"))
 
 
 def _asset(name: str) -> str:

@@ -6,6 +6,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+from minimax_nav.files import write_whole
 from minimax_nav.mission.mission import Mission
 from minimax_nav.ros.process import ros_home
 from minimax_nav.ros.settings import NO_MEMORY
@@ -47,12 +48,8 @@ class Disengagement:
         for file in self._files:
             with suppress(OSError):
                 file.parent.mkdir(parents=True, exist_ok=True)
-                os.close(os.open(file, os.O_CREAT | os.O_NOFOLLOW, 0o644))
-                folder = os.open(file.parent, os.O_RDONLY)
-                try:
-                    os.fsync(folder)
-                finally:
-                    os.close(folder)
+                file.unlink(missing_ok=True)  # in a shared folder it could be somebody's link
+                write_whole(file, b"")
                 return True
         return False
 

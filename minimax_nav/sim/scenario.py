@@ -8,6 +8,7 @@ import yaml
 
 from minimax_nav import shipped
 from minimax_nav.errors import InputError
+from minimax_nav.files import write_whole
 from minimax_nav.mission.mission import Mission
 from minimax_nav.sim.truth import truth_of
 from minimax_nav.sim.world import World, WorldError
@@ -71,7 +72,7 @@ class Scenario:
         paths = Path(folder, f"{self.name}.{MISSION}"), Path(folder, f"{self.name}.{WORLD}")
         for path, data in zip(paths, (self.mission.to_dict(), self.world.to_dict()), strict=True):
             text = yaml.safe_dump(data, sort_keys=False, default_flow_style=None)
-            path.write_text(text, encoding="utf-8")
+            write_whole(path, text.encode())
         return paths
 
     def with_learner(self, learner: str) -> "Scenario":

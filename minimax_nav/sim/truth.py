@@ -9,10 +9,10 @@ import numpy as np
 
 from minimax_nav.errors import InputError
 from minimax_nav.mission.mission import Mission
-from minimax_nav.sim import contours
 from minimax_nav.sim.emitters import ReceivedPower
 from minimax_nav.sim.radar import exposure, within_reach
 from minimax_nav.sim.world import World, WorldError
+from minimax_nav.zones import contours
 from minimax_nav.zones.grid import Point
 
 STEPS_A_DIAGONAL = 2000  # at which a level is looked up along a track

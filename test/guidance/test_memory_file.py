@@ -84,7 +84,7 @@ BAD_FILES = {
     "it is empty": b"",
     "not a minimax_nav memory": b"area: {x: [0, 1]}\n",
     "checksum": sealed(header())[:-1],
-    "format version 3": sealed(header(), version=3),
+    "format version 4": sealed(header(), version=4),
     "header is wrong": sealed(b"[" * 60_000),
     "header is over": sealed(b" " * 70_000),
     "does not hold": sealed(header(passes=10**15)),

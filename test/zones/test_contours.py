@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import shapely
 
-from minimax_nav.sim.contours import outlines
+from minimax_nav.zones.contours import outlines
 
 AXIS = np.linspace(-10, 10, 201)
 
