@@ -44,7 +44,7 @@ ABLATIONS = {
     "levels": Ablation("emitters", 60),
     "reliability": Ablation("flicker", 300, "Exposure"),
     "repeats": Ablation("wind", 600, "Time"),
-    "retreat": Ablation("faulty", 150),
+    "retreat": Ablation("faulty", 150, "Exposure"),
     "any_angle": Ablation("calm", 300, "Time"),
     "motion": Ablation("wind", 300),
 }

@@ -107,7 +107,9 @@ def _create(place: str) -> tuple[Path, BinaryIO]:
     if place.endswith("/") or os.path.isdir(path):  # noqa: PTH112
         path /= f"flight-{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}{SUFFIX}"
     if path.suffix.lower() != SUFFIX:
-        raise InputError(f"record is {place}; allowed: a folder, or a name ending in {SUFFIX}")
+        raise InputError(
+            f"record is {place}; allowed: a folder that exists, or a name ending in / or {SUFFIX}"
+        )
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         for number in count(1):

@@ -113,6 +113,8 @@ class Control:
         ages = feed.ages(now)
         if math.isinf(ages.pose):
             log.warning(f"no pose has come on {' or '.join(self._poses.topics.values())}")
+        elif self._sensor.problem:
+            log.warning(self._sensor.problem)
         elif refusal := feed.refusal(now):
             log.warning(f"on {topic}, {refusal}")
         elif math.isinf(ages.penalty) and math.isfinite(self._runtime.mission.max_penalty_age):
