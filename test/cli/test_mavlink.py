@@ -12,6 +12,7 @@ from support.autopilot import Copter, Plane, Px4, fence_circle
 from support.link_bench import short_hop
 from support.wires import DEADLINE, Live, Serial, Tcp, UdpCaller, wait_until
 
+from minimax_nav.cli import main
 from minimax_nav.guidance.memory_file import load
 
 
@@ -40,13 +41,15 @@ def exit_code(process, *signals):
 
 
 @pytest.mark.parametrize(("kind", "wire"), [(Copter, Serial), (Px4, UdpCaller), (Plane, Tcp)])
-def test_it_arrives_despite_lost_packets_and_a_pulled_cable_and_saves(kind, wire, tmp_path):
+def test_it_arrives_despite_lost_packets_and_a_pulled_cable_and_saves(kind, wire, tmp_path, capsys):
     autopilot, mission = short_hop(kind, tmp_path)
     autopilot.fence = fence_circle(5004, 60, -60, 10)
-    wire, memory = wire(tmp_path), tmp_path / "field.mem"
+    wire, memory, record = wire(tmp_path), tmp_path / "field.mem", tmp_path / "flight.mcap"
     with (
         Live(autopilot, wire, loss=0.05) as live,
-        started(mission, "--connect", wire.address, "--memory", memory) as process,
+        started(
+            mission, "--connect", wire.address, "--memory", memory, "--record", record
+        ) as process,
     ):
         wait_until(lambda: "the autopilot's fence has 1 items" in process.log())
         live.pull_cable(0.2)
@@ -58,6 +61,8 @@ def test_it_arrives_despite_lost_packets_and_a_pulled_cable_and_saves(kind, wire
     assert autopilot.north > (40 if kind is Plane else 4)
     assert autopilot.violations == []
     assert load(memory).alarm_count
+    assert main(["replay", str(record)]) == 0
+    assert "recorded commands are the same" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("kind", [Copter, Plane])

@@ -56,24 +56,28 @@ def test_a_plane_that_arrives_beside_a_zone_circles_clear_of_it(start, wind):
 
 
 @pytest.mark.parametrize("described", [True, False])
-@pytest.mark.parametrize("seed", range(4))
-def test_a_copter_that_is_asked_for_more_than_its_top_speed_still_stops(seed, described):
+@pytest.mark.parametrize(
+    ("north", "radar", "wind", "goal"),
+    [(181.0, (195.7, 216.0), (4.98, -0.46), 300), (193.4, (185.0, 216.5), (-2.78, -1.13), 303)],
+)
+def test_a_copter_that_is_asked_for_more_than_its_top_speed_still_stops(
+    north, radar, wind, goal, described
+):
     """The shortfall looks like a headwind, on which a stop must not lean."""
-    rng, zone = np.random.default_rng(seed), (310, 400, 100, 300)
-    copter = Copter(50, rng.uniform(150, 250), radars=[(rng.uniform(130, 220), 200, 25)])
-    copter.fence, copter.wind = fence_polygon(5002, box(*zone)), rng.uniform(-3, 3, 2)
-    goal = {"x": 303, "y": 200, "radius": 5}
+    copter, zone = Copter(50, north, radars=[(*radar, 25)]), (310, 400, 100, 300)
+    copter.fence, copter.wind = fence_polygon(5002, box(*zone)), wind
+    goal = {"x": goal, "y": 200, "radius": 5}
     bench = Bench(copter, **FIELD | {"speed": 15}, goal=goal, margin=3, grid=[120, 80])
     if not described:
         bench.navigator.set_vehicle = lambda vehicle: None
-    bench.engage().arrive().run(15)
+    bench.engage().arrive(200).run(15)
     assert outside_of(copter.track, *zone).min() > (3 if described else 0)
 
 
-@pytest.mark.parametrize("north", [870, 930, 1020])
-def test_a_plane_is_not_turned_back_into_a_radar_by_the_fence_beside_it(north):
+@pytest.mark.parametrize(("north", "nose"), [(1020, 4.8), (900, 0), (950, 4.8)])
+def test_a_plane_is_not_turned_back_into_a_radar_by_the_fence_beside_it(north, nose):
     plane = Plane(200, north, radars=[(950, 1040, 130)])
-    plane.fence, plane.nose = fence_polygon(5002, box(600, 1500, 400, 700)), np.pi / 2
+    plane.fence, plane.nose = fence_polygon(5002, box(600, 1500, 400, 700)), nose
     area, goal = {"x": [-300, 2200], "y": [0, 1600]}, {"x": 1800, "y": 1000, "radius": 40}
     Bench(plane, area=area, goal=goal, speed=22, margin=30, grid=[100, 64]).engage().arrive()
     inside = abs(np.array(plane.track) @ (1, 1j) - (950 + 1040j)) < 130

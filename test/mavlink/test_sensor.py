@@ -1,6 +1,7 @@
 """Any field of any message, as the sensor."""
 
 import math
+import re
 from types import SimpleNamespace
 
 import pytest
@@ -9,8 +10,12 @@ from support.autopilot import Copter
 from support.link_bench import Bench
 from support.memories import alarms_of
 
-from minimax_nav import InputError
+from minimax_nav import InputError, Navigator
+from minimax_nav.mavlink.sensor import Sensor
+from minimax_nav.mavlink.settings import LinkSettings
 from minimax_nav.mavlink.unknown import unknown_values
+from minimax_nav.sim.flights import fly
+from minimax_nav.sim.scenario import Scenario, find
 
 SATELLITES = {"reading": "GPS_RAW_INT.satellites_visible"}
 UNDER_9 = {"threshold": 9, "danger": "below"}
@@ -123,3 +128,13 @@ def test_a_wrong_name_is_refused_at_the_start_with_the_right_ones(reading, words
 def test_fourteen_satellites_are_not_taken_for_a_penalty_of_fourteen():
     with pytest.raises(InputError, match=r"needs a threshold.*--below"):
         Bench(Copter(), settings=SATELLITES)
+
+
+@pytest.mark.parametrize("name", ["gnss", "deadspot"])
+def test_a_worked_mission_names_a_real_field_and_learns_its_world(name):
+    scenario = Scenario.load(name)
+    (reading,) = re.findall(r"--reading (\S+)", find(name)[0].read_text())
+    assert Sensor(LinkSettings("udpin:127.0.0.1:14550", reading=reading), scenario.mission).stream
+    first, *later = fly(Navigator(scenario.mission), scenario, 3).flights
+    assert all(flight.arrived and not flight.breaches for flight in (first, *later))
+    assert sum(flight.exposure for flight in later) < first.exposure / 2

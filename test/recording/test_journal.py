@@ -132,7 +132,8 @@ def test_it_never_writes_over_a_file(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("place", "words"), [("site.yaml", "ending in / or .mcap"), ("file/a.mcap", "cannot be written")]
+    ("place", "words"),
+    [("site.yaml", "ending in / or .mcap"), ("file/a.mcap", "cannot be written")],
 )
 def test_a_place_that_will_not_do_is_refused_before_the_flight(tmp_path, place, words):
     (tmp_path / "file").touch()

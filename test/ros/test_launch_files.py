@@ -162,7 +162,9 @@ def test_an_autopilot_s_topics_fly_it_to_the_goal(
     network, tmp_path, name, pose_topic, label, cmd_vel_topic
 ):
     """Both autopilots are best effort and volatile. ArduPilot turns a velocity not in `map`."""
-    mission = write_mission(tmp_path, speed=200, sample_time=0.2)
+    mission = write_mission(
+        tmp_path, speed=200, sample_time=0.2, vehicle={"acceleration": 400, "delay": 0.2}
+    )
     launch(network, f"{name}.launch.xml", mission=mission)
     setpoints = network.listen(TwistStamped, cmd_vel_topic, qos_profile_sensor_data)
     answers, reports = network.listen(DiagnosticArray, "command"), Reports(network)

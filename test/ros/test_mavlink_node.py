@@ -9,6 +9,8 @@ from support.ros import Network
 from support.wires import Live, UdpCaller
 
 from minimax_nav.guidance.memory_file import load
+from minimax_nav.recording.journal import read_journal
+from minimax_nav.recording.replay import replay
 from minimax_nav.ros.messages import LATCHED
 
 
@@ -20,7 +22,7 @@ def test_the_node_flies_a_ros_goal_on_a_ros_sensor_and_saves(tmp_path):
     copter, mission = short_hop(Copter, tmp_path)
     copter.sensor_on, wire = False, UdpCaller(tmp_path)
     with Network(tmp_path) as network, Live(copter, wire) as live:
-        node = network.start("mavlink", mission=mission, connect=wire.address)
+        node = network.start("mavlink", mission=mission, connect=wire.address, record=tmp_path)
         diagnostics = network.listen(DiagnosticArray, "/diagnostics")
         poses = network.listen(PoseStamped, "pose")
         goals = network.listen(PoseStamped, "goal", LATCHED)
@@ -42,6 +44,9 @@ def test_the_node_flies_a_ros_goal_on_a_ros_sensor_and_saves(tmp_path):
     assert "connected to ArduCopter" in node.output
     (memory,) = (tmp_path / "ros_home" / "minimax_nav").glob("*.mem")
     assert load(memory).alarm_count
+    (record,) = tmp_path.glob("flight-*.mcap")
+    comparison = replay(read_journal(record)).comparison
+    assert comparison.compared and not comparison.differences
 
 
 def test_a_node_that_is_ended_in_flight_puts_the_plane_in_loiter(tmp_path):
