@@ -127,6 +127,8 @@ def _read_values(path: Path, rules: MapFile) -> np.ndarray:
         opened = Image.open(path, formats=FORMATS)
     with opened as image:
         check_size(*image.size)
+        if not image.tile:
+            raise ValueError("it ends before its pixels")
         doubt = _doubt(image)
         if image.mode == "L" and "transparency" not in image.info:  # the versions agree
             return rules.values(np.arange(WHITE + 1), doubt)[np.asarray(image)]

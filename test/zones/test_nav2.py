@@ -158,3 +158,11 @@ def test_a_missing_damaged_or_huge_image_is_named(tmp_path, raw, message):
     image.write_bytes(raw) if raw else image.unlink()
     with pytest.raises(InputError, match=rf"map\.yaml: .*map\.pgm cannot be read: .*{message}"):
         read_map(tmp_path / name)
+
+
+def test_a_png_with_a_header_and_no_pixels_is_named(tmp_path):
+    name, image = write_map(tmp_path, [[0]], image="m.png"), tmp_path / "m.png"
+    whole = image.read_bytes()
+    image.write_bytes(whole[:33] + whole[-12:])
+    with pytest.raises(InputError, match=r"m\.png cannot be read: it ends before its pixels"):
+        read_map(tmp_path / name)
