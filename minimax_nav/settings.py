@@ -7,6 +7,7 @@ import reprlib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import MISSING, dataclass
 from functools import cache
+from itertools import chain
 from numbers import Real
 from os import PathLike
 from pathlib import Path
@@ -24,6 +25,10 @@ MAX_FILE_BYTES = 4_000_000
 MAX_SEED = 4_000_000_000
 _NOTHING = ("", "~", "null", "Null", "NULL")
 _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_MERGE = "<<"
+_LONGEST_SHOWN = 120
+_SHALLOW = reprlib.Repr()
+_SHALLOW.maxlevel = 3
 
 
 @dataclass(frozen=True)
@@ -86,14 +91,47 @@ def describe(cls: Any, prefix: str = "") -> Iterator[Setting]:
 class _TextLoader(yaml.BaseLoader):
     """Leaves every scalar as text for `parse`: YAML 1.1 would misread `1e3`, `010` and `no`."""
 
+    def construct_document(self, node: yaml.Node) -> Any:
+        _written_size(node, {})
+        return super().construct_document(node)
+
     def construct_mapping(self, node: Any, deep: bool = False) -> Any:
-        seen = set()
-        for key, _ in node.value:
-            if str(key.value) in seen:
-                problem = f"the key {key.value!r} is given twice"
-                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
-            seen.add(str(key.value))
-        return super().construct_mapping(node, deep)
+        own: dict[str, Any] = {}
+        for key, value in node.value:
+            if not isinstance(key, yaml.ScalarNode):
+                raise _invalid(key, "a key is a list or a mapping")
+            if key.value in own:
+                raise _invalid(key, f"the key {brief(key.value)} is given twice")
+            own[key.value] = self.construct_object(value, deep)
+        merged = own.pop(_MERGE, [])
+        for other in merged if isinstance(merged, list) else [merged]:
+            if not isinstance(other, dict):
+                raise _invalid(node, f"{_MERGE} takes a mapping, or a list of them")
+            own.update({key: value for key, value in other.items() if key not in own})
+        return own
+
+
+def _invalid(node: yaml.Node, problem: str) -> yaml.MarkedYAMLError:
+    return yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark)
+
+
+def _written_size(node: yaml.Node, sizes: dict[yaml.Node, int]) -> int:
+    """The least bytes that it would take with no aliases, which must fit in a file too."""
+    if isinstance(node, yaml.ScalarNode):
+        return len(node.value) + 1
+    if node not in sizes:
+        sizes[node] = MAX_FILE_BYTES  # meanwhile, so that what holds itself is too large
+        parts = chain(*node.value) if isinstance(node, yaml.MappingNode) else node.value
+        sizes[node] = 1 + sum(_written_size(part, sizes) for part in parts)
+        if sizes[node] > MAX_FILE_BYTES:
+            raise _invalid(node, f"its aliases unfold past the limit of {MAX_FILE_BYTES:,} bytes")
+    return sizes[node]
+
+
+def brief(value: Any) -> str:
+    """`repr`, short enough for a message whatever the value."""
+    text = _SHALLOW.repr(value)
+    return text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}..."
 
 
 def read_yaml(path: str | PathLike[str], error: type[InputError] = InputError) -> Any:
@@ -149,9 +187,7 @@ def overridden(data: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[st
 
 def _refuse(key: str, value: Any, allowed: str) -> InputError:
     shown = "empty" if value is None or (isinstance(value, str) and not value) else None
-    return InputError(
-        f"{key or 'the content'} is {shown or reprlib.repr(value)}; allowed: {allowed}"
-    )
+    return InputError(f"{key or 'the content'} is {shown or brief(value)}; allowed: {allowed}")
 
 
 def build(cls: Any, data: Any, key: str = "") -> Any:
@@ -176,7 +212,7 @@ def parse_some(cls: Any, data: Any, names: Iterable[str], key: str = "") -> dict
             hint = f" (did you mean {near[0]}?)" if near else ""
             shown = name if str(name).isprintable() else repr(name)
             raise InputError(
-                f"unknown key {prefix}{shown}{hint} with the value {reprlib.repr(data[name])}; "
+                f"unknown key {prefix}{shown}{hint} with the value {brief(data[name])}; "
                 f"allowed: {', '.join(known)}"
             )
     values = {}
@@ -199,10 +235,12 @@ def convert(kind: Any, value: Any, rule: Rule, key: str) -> Any:
         return _convert_list(get_args(kind), value, rule, key)
     if kind is bool and str(value).lower() in _TRUTHS:
         return _TRUTHS[str(value).lower()]
+    if kind is str and hasattr(value, "isoformat"):  # a date, from Python or another YAML reader
+        value = value.isoformat()
     if kind is str and isinstance(value, str) and (not rule.choices or value in rule.choices):
         return value
     if kind in (int, float):
-        number = _number(value)
+        number = as_number(value)
         if rule.low <= number <= rule.high and (kind is float or number.is_integer()):
             return kind(number)
     raise _refuse(key, value, rule.allowed(kind))
@@ -219,7 +257,7 @@ def _convert_list(kinds: tuple[Any, ...], value: Any, rule: Rule, key: str) -> t
     )
 
 
-def _number(value: Any) -> float:
+def as_number(value: Any) -> float:
     """NaN, which no range allows, for anything that is not a number."""
     try:
         return (

@@ -61,6 +61,9 @@ def test_python_and_numpy_values_are_accepted():
         ("motors:\u00a02\nname: a", "replace the file's no-break spaces"),
         ("motors\u00a0: 2", r"unknown key 'motors\xa0'"),
         ("\tmotors: 2", "line 2: not valid YAML"),
+        ("? [a]\n: 1", "line 2: not valid YAML: a key is a list or a mapping"),
+        ("<<: 5", "<< takes a mapping"),
+        ("home: &a [*a]", "its aliases unfold past the limit"),
         ("home: " + "[" * 2000, "nested too deeply"),
     ],
     ids=lambda text: text[:20],
@@ -75,6 +78,39 @@ def test_a_wrong_value_names_the_file_the_key_the_value_and_what_is_allowed(read
 def test_byte_order_marks_crlf_and_accents_change_nothing(read, encoding):
     text = "# Zürich\r\nwing: {span: 1}\r\nname: Bérénice\r\n"
     assert read(text.encode(encoding)) == Craft(Wing(1), name="Bérénice")
+
+
+def test_merge_keys_yield_to_the_mappings_own_keys_and_then_to_earlier_ones(read):
+    craft = read(
+        "motors: 2\n<<: [{motors: 3, name: a}, {name: b, wing: &w {span: 4}}]\nspares: [<<: *w]"
+    )
+    assert craft == Craft(Wing(4), 2, "a", spares=(Wing(4),))
+
+
+def nested(levels, form="[{}]"):
+    """A list whose last item unfolds to 9 ** levels values."""
+    items = (f"&a{n + 1} " + form.format(", ".join([f"*a{n}"] * 9)) for n in range(levels))
+    return f"[&a0 {{k: x}}, {', '.join(items)}]"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"name: {nested(10)}",
+        f"name: {nested(10)}\n? *a10\n: 1",
+        f"name: {nested(10, '{{<<: [{}]}}')}",
+        f"name: [&a {'x' * 5000}{', *a' * 1000}]",
+    ],
+    ids=["value", "key", "merge", "long text"],
+)
+def test_aliases_may_not_unfold_to_more_than_a_file_can_hold(read, text):
+    with pytest.raises(InputError, match=r"line 1: .*aliases unfold past the limit of 4,000,000"):
+        read(text)
+
+
+def test_a_huge_wrong_value_gets_a_short_message(read):
+    with pytest.raises(InputError, match=r"yaml: name is .{50,130}; allowed: text"):
+        read(f"wing: {{span: 1}}\nname: {nested(5)}")
 
 
 def test_text_in_a_legacy_encoding_is_refused_with_the_remedy(read):
