@@ -25,11 +25,13 @@ class Row(NamedTuple):
         return worse / better if better else float("inf")
 
 
-def seconds(work: Callable[[], object], repeats: int = 5) -> float:
-    """The shortest wall time of `repeats` calls."""
+def seconds(
+    work: Callable[[], object], repeats: int = 5, clock: Callable[[], float] = time.perf_counter
+) -> float:
+    """The shortest time of `repeats` calls; wall time unless `clock` is another."""
     best = float("inf")
     for _ in range(repeats):
-        start = time.perf_counter()
+        start = clock()
         work()
-        best = min(best, time.perf_counter() - start)
+        best = min(best, clock() - start)
     return best

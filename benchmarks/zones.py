@@ -9,7 +9,9 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+import time
+import zipfile
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -28,6 +30,8 @@ from minimax_nav.sim.world import World
 from minimax_nav.zones.fence import POLYGON_EXCLUSION, keep_out_from_fence
 from minimax_nav.zones.geo import to_lat_lon
 from minimax_nav.zones.grid_mask import keep_out_from_occupancy
+from minimax_nav.zones.scope import Flight
+from minimax_nav.zones.sources import from_file
 
 SIDE = 10_000.0
 ORIGIN = Origin(47.0, 8.0)
@@ -72,6 +76,73 @@ def write_geojson(folder: Path, count: int) -> str:
     content = {"type": "FeatureCollection", "features": features}
     (folder / "zones.geojson").write_text(json.dumps(content))
     return "zones.geojson"
+
+
+def write_ed269(folder: Path, count: int) -> str:
+    layer = {"uomDimensions": "M", "upperLimit": 120, "upperVerticalReference": "AGL"}
+    dates = [{"permanent": "NO", "startDateTime": "2027-01-01T00:00:00Z"}]
+    zones = [
+        {
+            "restriction": "PROHIBITED",
+            "applicability": dates,
+            "geometry": [layer | {"horizontalProjection": {"type": "Polygon", "coordinates": [r]}}],
+        }
+        for r in lat_lon(count)[..., ::-1].tolist()
+    ]
+    (folder / "ed269.json").write_text(json.dumps({"UASZoneList": zones}))
+    return "ed269.json"
+
+
+def write_kml(folder: Path, count: int) -> str:
+    placemark = (
+        "<Placemark><Polygon><outerBoundaryIs><LinearRing><coordinates>{}</coordinates>"
+        "</LinearRing></outerBoundaryIs></Polygon></Placemark>"
+    )
+    rings = (" ".join(f"{lon},{lat},0" for lat, lon in ring) for ring in lat_lon(count).tolist())
+    (folder / "zones.kml").write_text(f"<kml>{''.join(map(placemark.format, rings))}</kml>")
+    return "zones.kml"
+
+
+def write_kmz(folder: Path, count: int) -> str:
+    with zipfile.ZipFile(folder / "zones.kmz", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.write(folder / write_kml(folder, count), "doc.kml")
+    return "zones.kmz"
+
+
+def write_waypoints(folder: Path, count: int) -> str:
+    corners = enumerate(lat_lon(count).reshape(-1, 2).tolist())
+    items = (f"{n} 0 3 {POLYGON_EXCLUSION} 32 0 0 0 {lat} {lon} 0 1" for n, (lat, lon) in corners)
+    (folder / "fence.waypoints").write_text("\n".join(["QGC WPL 110", *items]))
+    return "fence.waypoints"
+
+
+def write_ring(name: str, folder: Path, count: int, inner: float = 1.0) -> str:
+    """One outline with the corners of `count` polygons. An `inner` under 1 makes it a star."""
+    turns = np.exp(2j * np.pi * np.arange(32 * count) / (32 * count))
+    corners = SIDE * (0.5 + 0.5j + 0.3 * turns * np.resize([1, inner], len(turns)))
+    np.savetxt(folder / name, np.transpose(to_lat_lon(ORIGIN, corners.real, corners.imag)))
+    return name
+
+
+FORMATS: dict[str, Callable[[Path, int], str]] = {
+    "a `.plan`": write_plan,
+    "GeoJSON": write_geojson,
+    "ED-269": write_ed269,
+    "KML": write_kml,
+    "KMZ": write_kmz,
+    "a `.waypoints` fence": write_waypoints,
+    "a `.fen`": partial(write_ring, "fence.fen"),
+    "a `.poly`": partial(write_ring, "zone.poly"),
+    "a `.poly` of one star": partial(write_ring, "star.poly", inner=0.3),
+}
+
+
+def formats(folder: Path) -> Iterator[Row]:
+    """Processor time from a file to its zones in metres."""
+    for kind, write in FORMATS.items():
+        for count in (1000, 10_000):
+            read = partial(from_file, folder / write(folder, count), ORIGIN, Flight())
+            yield Row(f"Read {kind}, {32 * count:,} corners", seconds(read, 3, time.process_time))
 
 
 def write_map(folder: Path, pixels: int, yaw: float = 0.0) -> str:
@@ -186,6 +257,7 @@ def moving_ai(folder: Path, path: Path) -> Iterator[Row]:
 def run() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
+        yield from formats(folder)
         outputs = ("--picture", folder / "a.png", "--geojson", folder / "a.json")
         for count, pixels, cells in SIZES:
             yield from readers(folder, count, pixels, cells)

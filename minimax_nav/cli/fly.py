@@ -60,6 +60,8 @@ def run(args: argparse.Namespace) -> int:
     writers = {path: _writer_for(name) for name in OUTPUTS if (path := getattr(args, name))}
     check_goal(scenario, args.memory)
     _note_empty_world(scenario)
+    for warning in scenario.mission.zones.warnings if scenario.mission.zones else ():
+        _tell(f"minimax-nav: warning: {warning}")
     show = _table(scenario, seed) if not args.json else lambda flight: None
     if args.ros:
         from minimax_nav.ros import launcher

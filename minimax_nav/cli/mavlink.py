@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import time
 from contextlib import ExitStack
 from dataclasses import MISSING
 from pathlib import Path
@@ -43,6 +44,9 @@ def run(args: argparse.Namespace) -> int:
             from minimax_nav.mavlink.session import Session, check_memory_is_placed
             from minimax_nav.recording.live import live_runtime
 
+            if mission.zones:
+                log = logging.getLogger(__name__)
+                mission.zones.announce(log, mission.exemplars, mission.margin, time.time())
             check_memory_is_placed(mission, args.memory)
             runtime = ending.enter_context(live_runtime(mission, args.memory, args.record))
         session = Session(runtime, settings)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,6 +10,11 @@ from minimax_nav.errors import GoalError
 from minimax_nav.guidance.navigator import Navigator, Plan
 from minimax_nav.mapping.memory import Memory
 from minimax_nav.mission.mission import MAX_CELLS_A_SIDE, Mission
+from minimax_nav.zones.scope import FLIGHT_HOURS
+from minimax_nav.zones.times import HOUR
+
+if TYPE_CHECKING:
+    from minimax_nav.zones.known import KnownZones
 
 REFINEMENTS = (1.5, 2, 3, 5, 10, 20, 50, 100, 200, 500, 1000)
 DETOUR = 1.25  # a route this many times as long as a finer grid's is worth a warning
@@ -42,6 +48,9 @@ class Preflight:
 
     def warnings(self, plan: Plan) -> Iterator[str]:
         mission, zones = self.mission, self.mission.zones
+        if zones:
+            yield from zones.warnings
+            yield from self._beyond_the_flight(zones, plan)
         if not mission.exemplars.contains(*self.start):
             yield "the start is outside the area"
         if zones and (where := zones.describe_at(*self.start, mission.margin)):
@@ -49,6 +58,19 @@ class Preflight:
         elif shortcut := self._shortcut(plan):
             grid, length = shortcut
             yield f"the grid forces a detour; with grid: {list(grid)} the route is {length:.1f} m"
+
+    def _beyond_the_flight(self, zones: "KnownZones", plan: Plan) -> Iterator[str]:
+        """Where the real flight may meet a zone that its altitude or its time left out."""
+        mission = self.mission
+        for end, place in (("start", self.start), ("goal", (mission.goal.x, mission.goal.y))):
+            if name := zones.passed_in_climb(*place, mission.margin):
+                yield f"the {end} is over {name}, which is left out: do not take off or land there"
+        longest = plan.bound if np.isfinite(plan.bound) else plan.length / mission.speed
+        if mission.flight_time and longest > FLIGHT_HOURS * HOUR:
+            yield (
+                f"the flight may take {longest / HOUR:.1f} h, and zones that come into force over "
+                f"{FLIGHT_HOURS} h after flight_time are left out; to keep them, do not give it"
+            )
 
     def sensed(self) -> np.ndarray:
         """The memory's penalties on the mission's grid, without those forgotten by now."""

@@ -14,6 +14,7 @@ from minimax_nav.mission.vehicle import Vehicle
 from minimax_nav.settings import build, overridden, parse_some, plain, read_yaml, setting
 from minimax_nav.zones.grid import Grid
 from minimax_nav.zones.keepout import KeepOut
+from minimax_nav.zones.scope import FLIGHT_HOURS, Flight
 
 if TYPE_CHECKING:
     from minimax_nav.zones.known import KnownZones
@@ -22,6 +23,13 @@ MAX_CELLS_A_SIDE = 2000
 PAPER_GRID = 20
 MOST_CHOSEN_CELLS = 140_000  # the critic settles this many in one step
 SMALLEST_ZONE = 1 / 100  # of the area's longer side; it bounds the size of the memory
+_OF_ZONES = (
+    "known_zones",
+    "origin",
+    "fences",
+    "altitude",
+    "flight_time",
+)  # reading depends on these
 
 
 @dataclass(frozen=True)
@@ -92,6 +100,23 @@ class Mission:
     known_zones: tuple[Any, ...] = setting("Zone files, discs and polygons never to enter", ())
     origin: Origin | None = setting("Where x = y = 0 on the earth", None)
     margin: float = setting("Distance kept from known zones", 0.0, unit="m", low=0)
+    fences: str = setting(
+        "Stay inside all the inclusion fences of known_zones, or inside any one",
+        "intersection",
+        choices=("intersection", "union"),
+    )
+    altitude: float | None = setting(
+        "Height of the flight above ground; known zones wholly above or below it are left out",
+        None,
+        unit="m",
+        low=1e-3,
+        high=1e5,
+    )
+    flight_time: str | None = setting(
+        "When the flight begins, as 2027-03-01T10:00:00Z; known zones not in force then, nor in "
+        f"the next {FLIGHT_HOURS} hours, are left out",
+        None,
+    )
     zone_size: float | None = setting(
         "Rough radius of an unknown zone; by default a tenth of the area's side",
         None,
@@ -130,6 +155,7 @@ class Mission:
 
     def __post_init__(self) -> None:
         self._check_on_map(self.goal.x, self.goal.y)
+        Flight.of(self.altitude, self.flight_time)
         least = SMALLEST_ZONE * max(self.area.size)
         if self.zone_size is not None and self.zone_size < least:
             raise InputError(
@@ -164,16 +190,16 @@ class Mission:
 
     @classmethod
     def _resolved(cls, data: Mapping[str, Any], folder: Path) -> "Mission":
-        place = parse_some(cls, data, ("origin", "known_zones"))
+        place = parse_some(cls, data, _OF_ZONES)
         origin, entries, data = place.get("origin"), place.get("known_zones", ()), dict(data)
-        zones = None
+        zones, union_hint = None, ""
         if entries:
             from minimax_nav.zones.entries import checked
 
-            data["known_zones"] = entries = checked(entries, folder)
-            zones = _read_zones(entries, origin)
+            data["known_zones"] = place["known_zones"] = checked(entries, folder)
+            zones = _read_zones(place)
             if "area" not in data:
-                data["area"] = zones.fenced_area()
+                data["area"], union_hint = zones.fenced_area(), zones.shapes.union_hint
         written = data.get("goal")
         if "goal" in data:
             data["goal"] = _goal_in_metres(written, origin)
@@ -181,10 +207,11 @@ class Mission:
             mission = build(cls, data)
         except GoalError as cause:
             hint = ". Are lat and lon swapped, there or in origin?"
-            raise GoalError(f"{cause}{hint * (data['goal'] is not written)}") from None
+            hint = (hint if data["goal"] is not written else "") + union_hint
+            raise GoalError(f"{cause}{hint}") from None
         if zones:
             vars(mission)["zones"] = zones
-            zones.check_near(mission.exemplars)
+            zones.check_near(mission.exemplars, mission.margin)
             mission.check_goal(mission.goal.x, mission.goal.y)
             vars(mission)["keep_out"] = zones.keep_out(mission.exemplars, mission.margin)
         return mission
@@ -204,7 +231,7 @@ class Mission:
     def changed(self, **changes: Any) -> "Mission":
         """`dataclasses.replace`, but it does not read unchanged zone files again."""
         mission = replace(self, **changes)
-        if not changes.keys() & {"known_zones", "origin"}:
+        if not changes.keys() & set(_OF_ZONES):
             vars(mission)["zones"] = self.zones
         return mission
 
@@ -235,7 +262,7 @@ class Mission:
     @cached_property
     def zones(self) -> "KnownZones | None":
         """The known zones as they were read, or None if there are none."""
-        return _read_zones(self.known_zones, self.origin) if self.known_zones else None
+        return _read_zones(vars(self)) if self.known_zones else None
 
     @cached_property
     def keep_out(self) -> KeepOut:
@@ -260,11 +287,13 @@ class Mission:
         return self.penalty_timeout or math.inf
 
 
-def _read_zones(entries: tuple[Any, ...], origin: Origin | None) -> "KnownZones":
+def _read_zones(settings: Mapping[str, Any]) -> "KnownZones":
     from minimax_nav.zones.entries import checked
     from minimax_nav.zones.known import KnownZones
 
-    return KnownZones.read(checked(entries, Path()), origin)
+    entries, origin, fences, altitude, flight_time = map(settings.get, _OF_ZONES)
+    flight = Flight.of(altitude, flight_time)
+    return KnownZones.read(checked(entries or (), Path()), origin, flight, fences == "union")
 
 
 def _goal_in_metres(goal: Any, origin: Origin | None) -> Any:

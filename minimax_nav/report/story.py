@@ -123,8 +123,13 @@ class Story:
 def _shown(mission: Mission) -> dict[str, Any]:
     """A report gets passed on, so it names zone files without their folders."""
     values = mission.to_dict()
-    zones = [Path(zone).name if isinstance(zone, str) else zone for zone in values["known_zones"]]
-    return values | {"known_zones": zones}
+    return values | {"known_zones": [_shown_zone(zone) for zone in values["known_zones"]]}
+
+
+def _shown_zone(zone: Any) -> Any:
+    if isinstance(zone, str):
+        return Path(zone).name
+    return zone | {"file": Path(zone["file"]).name} if "file" in zone else zone
 
 
 def _shown_world(world: World) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import logging
 from concurrent.futures import Future
 from pathlib import Path
-from time import monotonic
+from time import monotonic, time
 
 from minimax_nav.guidance.events import Reset
 from minimax_nav.mission.mission import Mission
@@ -66,8 +66,7 @@ class Host:
             place = f"{mission.origin.lat:.7f}, {mission.origin.lon:.7f}"
             wiring.log.info(f"taking x = y = 0 to be at {place}")
         if mission.zones:
-            for line in mission.zones.summary(mission.exemplars, mission.margin):
-                wiring.log.info(line)
+            mission.zones.announce(wiring.log, mission.exemplars, mission.margin, time())
         if loaded := self.runtime.began.memory:
             wiring.log.info(f"loaded {loaded.pass_count} passes from {self.path}")
         elif self.path:

@@ -1,8 +1,8 @@
 """Reads a raster of measurements: an ESRI ASCII grid, or a NumPy .npy or .npz file."""
 
+import json
 import math
 import zipfile
-import zlib
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from minimax_nav.errors import InputError
+from minimax_nav.zones.archive import DAMAGE, check_bytes, check_members
 from minimax_nav.zones.grid import Point
 
 MAX_CELLS = 16_000_000
@@ -37,14 +38,14 @@ def read_raster(path: Path, array: str | None = None) -> Raster:
     try:
         if not path.is_file():
             raise InputError("is not a file" if path.exists() else "does not exist")
-        _check_bytes(path.stat().st_size)
+        check_bytes(path.stat().st_size, MAX_BYTES)
         with path.open("rb") as file:
             start = file.read(len(_NPY))
         if array is not None and not start.startswith(_ZIP):
             raise InputError(f"is no .npz file, so it has no array {array!r}; leave that key out")
         if start.startswith((_NPY, _ZIP)):
             return Raster(_numpy_array(path, array, zipped=start != _NPY))
-        with path.open(encoding="utf-8-sig") as text:
+        with path.open(encoding=json.detect_encoding(start)) as text:
             return _esri_grid((n, words) for n, row in enumerate(text, 1) if (words := row.split()))
     except OSError as cause:
         raise InputError(f"{path}: cannot be read: {cause.strerror or cause}") from None
@@ -55,11 +56,6 @@ def read_raster(path: Path, array: str | None = None) -> Raster:
         ) from None
     except InputError as cause:
         raise InputError(f"{path}: {cause}") from None
-
-
-def _check_bytes(size: int) -> None:
-    if size > MAX_BYTES:
-        raise InputError(f"holds {size:,} bytes; allowed: up to {MAX_BYTES:,}. Crop it")
 
 
 def _check_shape(shape: tuple[int, ...]) -> None:
@@ -75,15 +71,7 @@ def _numpy_array(path: Path, name: str | None, zipped: bool) -> np.ndarray:
         values = _from_archive(path, name) if zipped else np.load(path, mmap_mode="r")
     except InputError:
         raise
-    except (
-        ValueError,
-        EOFError,
-        MemoryError,
-        RuntimeError,
-        TokenError,
-        zipfile.BadZipFile,
-        zlib.error,
-    ) as cause:
+    except (*DAMAGE, MemoryError, TokenError) as cause:
         raise InputError(f"is damaged, or is not an array of numbers ({cause})") from None
     _check_shape(values.shape)
     if values.dtype.kind not in "biuf":
@@ -101,7 +89,7 @@ def _from_archive(path: Path, name: str | None) -> np.ndarray:
         if name not in members:
             problem = "holds several arrays" if name is None else f"has no array {name!r}"
             raise InputError(f"{problem}; allowed as array: {', '.join(members)}")
-        _check_bytes(members[name].file_size)
+        check_members([members[name]], MAX_BYTES)
         with archive.open(members[name]) as member:
             return np.lib.format.read_array(member, allow_pickle=False)
 

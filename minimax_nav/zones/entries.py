@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from minimax_nav.errors import InputError
-from minimax_nav.settings import parse, plain, setting
+from minimax_nav.settings import brief, parse, plain, setting
 
 FORMS = ({"x", "y", "radius"}, {"lat", "lon", "radius"}, {"polygon"})
 
@@ -35,20 +35,34 @@ class WrittenZone:
             )
 
 
-Entry = str | WrittenZone
+@dataclass(frozen=True)
+class ZoneFile:
+    file: str = setting("A file that does not say in or out: KML, KMZ, .poly or plain GeoJSON")
+    inclusion: bool | None = setting("Stay inside its polygons, not outside", None)
+
+
+Entry = str | ZoneFile | WrittenZone
 
 
 def checked(entries: Iterable[Any], folder: Path) -> tuple[Entry, ...]:
     """Files become absolute paths, so that a saved copy of the mission loads from anywhere."""
-    found: list[Entry] = []
-    for index, entry in enumerate(entries):
-        if isinstance(entry, Mapping | WrittenZone):
-            found.append(parse(WrittenZone, entry, f"known_zones[{index}]"))
-        elif isinstance(entry, str | os.PathLike) and str(entry) and "\0" not in str(entry):
-            found.append(str((folder / os.path.expanduser(entry)).absolute()))  # noqa: PTH111
-        else:
-            raise InputError(
-                f"known_zones[{index}] is {entry!r:.60}; "
-                "allowed: the name of a file, {x, y, radius} or {polygon}"
-            )
-    return tuple(found)
+    return tuple(_entry(entry, f"known_zones[{i}]", folder) for i, entry in enumerate(entries))
+
+
+def _entry(entry: Any, key: str, folder: Path) -> Entry:
+    if isinstance(entry, ZoneFile):
+        entry = plain(entry)
+    if isinstance(entry, Mapping) and "file" in entry:
+        return parse(ZoneFile, {**entry, "file": _path(entry["file"], f"{key}.file", folder)}, key)
+    if isinstance(entry, Mapping | WrittenZone):
+        return parse(WrittenZone, entry, key)
+    return _path(entry, key, folder)
+
+
+def _path(name: Any, key: str, folder: Path) -> str:
+    if isinstance(name, str | os.PathLike) and str(name) and "\0" not in str(name):
+        return str((folder / os.path.expanduser(name)).absolute())  # noqa: PTH111
+    raise InputError(
+        f"{key} is {brief(name)}; "
+        "allowed: the name of a file, {file, inclusion}, {x, y, radius} or {polygon}"
+    )

@@ -18,7 +18,7 @@ CIRCLE_INCLUSION, CIRCLE_EXCLUSION = 5003, 5004
 Item = tuple[int, float, float, float, float]  # command, param1, param2, lat and lon in degrees
 
 
-def _zones(items: Sequence[Item]) -> Iterator[Zone]:
+def zones_of(items: Sequence[Item]) -> Iterator[Zone]:
     index = 0
     while index < len(items):
         command, size, param2, lat, lon = items[index]
@@ -41,7 +41,7 @@ def _zones(items: Sequence[Item]) -> Iterator[Zone]:
 def keep_out_from_fence(mission: "Mission", items: Sequence[Item]) -> KeepOut:
     """The fence on the mission's grid, with its margin. The mission needs an origin."""
     try:
-        zones = list(_zones(items))
+        zones = list(zones_of(items))
         if not zones:
             return KeepOut.empty(mission.exemplars)
         return Shapes(projected(zones, mission.origin)).keep_out(mission.exemplars, mission.margin)

@@ -1,14 +1,15 @@
 """Reading a JSON zone file, and the members that it must have."""
 
 import json
-import reprlib
 from collections import Counter
 from pathlib import Path
 from typing import Any
 
 from minimax_nav.errors import InputError
+from minimax_nav.settings import brief
+from minimax_nav.zones.reading import decoded, read_bytes
+from minimax_nav.zones.shapes import check_vertices
 
-MAX_BYTES = 50_000_000
 _KINDS = {dict: "an object", list: "a list", bool: "true or false"}
 
 
@@ -16,25 +17,21 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     members = dict(pairs)
     if len(members) < len(pairs):
         [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
-        raise InputError(f"the key {key!r} is given twice in one object")
+        raise InputError(f"the key {brief(key)} is given twice in one object")
     return members
 
 
 def read_json(path: Path) -> Any:
-    with path.open("rb") as file:
-        raw = file.read(MAX_BYTES + 1)
-    if len(raw) > MAX_BYTES:
-        raise InputError(
-            f"is larger than the limit of {MAX_BYTES:,} bytes; "
-            "cut it down to the region of the flight"
-        )
+    return parse_json(read_bytes(path))
+
+
+def parse_json(raw: bytes) -> Any:
+    check_vertices(raw.count(b"]"))
     try:
-        return json.loads(raw, object_pairs_hook=_object)
+        return json.loads(decoded(raw), object_pairs_hook=_object)
     except json.JSONDecodeError as cause:
         where = f"line {cause.lineno}, column {cause.colno}"
         raise InputError(f"{where}: not valid JSON: {cause.msg}") from None
-    except UnicodeDecodeError as cause:
-        raise InputError(f"is not UTF-8 text ({cause.reason}); save it as UTF-8") from None
     except ValueError as cause:
         raise InputError(str(cause)) from None
 
@@ -42,8 +39,8 @@ def read_json(path: Path) -> Any:
 def member(parent: Any, key: str, kind: type, name: str) -> Any:
     """`parent[key]`, which must be of that kind. `name` is what errors call the parent."""
     if not isinstance(parent, dict):
-        raise InputError(f"{name} is {reprlib.repr(parent)}; allowed: an object")
+        raise InputError(f"{name} is {brief(parent)}; allowed: an object")
     if not isinstance(parent.get(key), kind):
-        shown = reprlib.repr(parent[key]) if parent.get(key) is not None else "missing"
+        shown = brief(parent[key]) if parent.get(key) is not None else "missing"
         raise InputError(f"{name}: {key} is {shown}; allowed: {_KINDS[kind]}")
     return parent[key]

@@ -6,22 +6,27 @@ from dataclasses import dataclass
 from functools import cached_property, reduce
 from operator import or_
 from pathlib import Path
-
-import numpy as np
+from typing import Any
 
 from minimax_nav.errors import InputError
 from minimax_nav.zones.entries import Entry, WrittenZone
-from minimax_nav.zones.geo import Place
+from minimax_nav.zones.faults import far_warnings, first_within
+from minimax_nav.zones.geo import Place, to_lat_lon
 from minimax_nav.zones.grid import Grid
-from minimax_nav.zones.grid_mask import LETHAL, Mask
+from minimax_nav.zones.grid_mask import Mask
 from minimax_nav.zones.keepout import KeepOut
 from minimax_nav.zones.outline import Outline
-from minimax_nav.zones.shapes import Shapes, Zone, distances
+from minimax_nav.zones.scope import Flight
+from minimax_nav.zones.shapes import OUTSIDE, Shapes, Zone, distances, listed
 from minimax_nav.zones.sources import Source, from_file, from_written
+from minimax_nav.zones.summary import source_lines
 
 # A source is refused if none of its zones is this near the area.
 FAR_DIAGONALS = 10
 FAR_GEOGRAPHIC = 50_000.0  # metres; a country's file may well have nothing nearer
+# An invalid feature refuses its file within this, plus the margin and a diagonal, of the area.
+NEAR_FAULT = 1000.0  # metres
+UNION_HINT = ". With `fences: union` in the mission, inside any one of them is enough"
 
 Bounds = tuple[float, float, float, float]  # west, south, east, north
 
@@ -29,24 +34,53 @@ Bounds = tuple[float, float, float, float]  # west, south, east, north
 @dataclass(frozen=True, eq=False)
 class KnownZones:
     sources: Sequence[Source]
+    origin: Place | None = None
+    flight: Flight = Flight()
+    united: bool = False  # the vehicle may be in any inclusion fence, and need not be in all
 
     @classmethod
-    def read(cls, entries: Sequence[Entry], origin: Place | None) -> "KnownZones":
-        sources = [from_file(Path(entry), origin) for entry in entries if isinstance(entry, str)]
-        written = {i: entry for i, entry in enumerate(entries) if isinstance(entry, WrittenZone)}
-        return cls(sources + ([from_written(written, origin)] if written else []))
+    def read(
+        cls, entries: Sequence[Entry], origin: Place | None, flight: Flight, united: bool
+    ) -> "KnownZones":
+        sources, written = [], {}
+        for index, entry in enumerate(entries):
+            if isinstance(entry, WrittenZone):
+                written[index] = entry
+            elif isinstance(entry, str):
+                sources.append(from_file(Path(entry), origin, flight))
+            else:
+                sources.append(from_file(Path(entry.file), origin, flight, entry.inclusion))
+        sources += [from_written(written, origin)] if written else []
+        return cls(sources, origin, flight, united)
 
     @cached_property
     def shapes(self) -> Shapes:
-        return Shapes(
-            [
-                zone._replace(name=f"{zone.name} of {source.files[0].name}")
-                if source.files
-                else zone
-                for source in self.sources
-                for zone in source.zones
-            ]
-        )
+        zones: list[Zone] = []
+        for number, source in enumerate(self.sources):
+            of_file = f" of {source.files[0].name}" if source.files else ""
+            for zone in source.zones:
+                # The holes of a world-wide zone are a fence by themselves, which no union opens.
+                if zone.inclusion and self.united and not zone.fence:
+                    zone = zone._replace(group=len(zones))
+                elif zone.inclusion:
+                    zone = zone._replace(fence=f"{number} {zone.fence}")
+                zones.append(zone._replace(name=zone.name + of_file))
+        return Shapes(zones, UNION_HINT if len(self._to_unite) > 1 else "")
+
+    @property
+    def _to_unite(self) -> list[Zone]:
+        """The inclusion fences that `fences: union` would join."""
+        zones = () if self.united else (zone for each in self.sources for zone in each.zones)
+        return [zone for zone in zones if zone.inclusion and not zone.fence]
+
+    @cached_property
+    def warnings(self) -> list[str]:
+        """All that the files hold and that was not read."""
+        return [
+            f"{Path(source.name).name}: {warning}"
+            for source in self.sources
+            for warning in (*source.warnings, *far_warnings(source.faults))
+        ]
 
     @cached_property
     def masks(self) -> dict[str, Mask]:
@@ -57,7 +91,9 @@ class KnownZones:
         return [*self.masks.values(), *([self.shapes] if self.shapes.zones else [])]
 
     def keep_out(self, grid: Grid, margin: float) -> KeepOut:
-        return reduce(or_, (layer.keep_out(grid, margin) for layer in self._layers))
+        self._check_faults(grid, margin)
+        layers = [layer.keep_out(grid, margin) for layer in self._layers]
+        return reduce(or_, layers) if layers else KeepOut.empty(grid)
 
     def at(self, x: float, y: float, margin: float) -> str | None:
         """The name of a hard limit that the point is inside, or nearer to than `margin`."""
@@ -69,7 +105,8 @@ class KnownZones:
     def describe_at(self, x: float, y: float, margin: float) -> str | None:
         """`at` as the end of a sentence that begins "the goal is"."""
         if name := self.at(x, y, 0.0):
-            return f"in a known zone: {name}"
+            in_one = name == OUTSIDE and Shapes(self._to_unite).in_some_fence(x, y)
+            return f"in a known zone: {name}{self.shapes.union_hint * in_one}"
         if name := self.at(x, y, margin):
             return f"in a known zone's margin of {margin:g} m: {name}"
         return None
@@ -91,30 +128,59 @@ class KnownZones:
             "y": [round(south, 3), round(north, 3)],
         }
 
-    def check_near(self, grid: Grid) -> None:
+    def check_near(self, grid: Grid, margin: float) -> None:
         """Refuse a source whose zones are all far from the area: it cannot be what was meant."""
+        self._check_faults(grid, margin)
         for source in self.sources:
             _check_near(source, grid.bounds, "the area")
 
-    def summary(self, grid: Grid, margin: float) -> Iterator[str]:
-        """A line for each source, with all that was assumed or has no effect."""
+    def _check_faults(self, grid: Grid, margin: float) -> None:
+        middle = (grid.x0 + grid.x1) / 2, (grid.y0 + grid.y1) / 2
+        reach = NEAR_FAULT + margin + 1.5 * grid.diagonal
         for source in self.sources:
-            beyond = _apart(source, grid.bounds) > margin
-            facts = _mask_facts(source.mask) if source.mask else _zone_facts(source)
-            if beyond.any():
-                count = "it lies" if len(beyond) == 1 else f"{beyond.sum()} of them"
-                facts.append(f"{count} outside the area")
-            yield f"{Path(source.name).name}: {'; '.join([*facts, *source.notes])}"
+            if source.faults and self.origin:
+                lat, lon = to_lat_lon(self.origin, *middle)
+                if fault := first_within(source.faults, lat, lon, reach):
+                    raise InputError(f"{source.name}: {fault.message}")
 
+    def summary(self, grid: Grid, margin: float) -> Iterator[str]:
+        """Lines for each source, with all that was assumed, was left out or has no effect."""
+        for source in self.sources:
+            for line in source_lines(source, self.flight, grid, margin):
+                yield f"{Path(source.name).name}: {line}"
 
-def _apart(source: Source, bounds: Bounds) -> np.ndarray:
-    return distances([Zone("", source.mask.footprint())] if source.mask else source.zones, bounds)
+    def announce(self, log: Any, grid: Grid, margin: float, now: float) -> None:
+        """Tell a logger, Python's or ROS's, before a real flight. `now` is seconds since 1970."""
+        for line in self.summary(grid, margin):
+            log.info(line)
+        for warning in self.warnings:
+            log.warning(warning)
+        today = self.flight._replace(begins=(now, now))
+        if missed := [zone.name for zone in self._left_out if not today.exemption(zone.scope)]:
+            log.warning(
+                f"flight_time leaves out zones that a flight now could meet: {listed(missed)}"
+            )
+
+    @property
+    def _left_out(self) -> list[Zone]:
+        return [zone for source in self.sources for zone in source.left_out]
+
+    def passed_in_climb(self, x: float, y: float, margin: float) -> str | None:
+        """The name of a zone under the flight at this place, and left out only for that."""
+        landed = self.flight._replace(altitude=None)
+        under = [
+            zone
+            for zone in self._left_out
+            if zone.scope.upper < (self.flight.altitude or 0) and not landed.exemption(zone.scope)
+        ]
+        return Shapes(under).at(x, y, margin)
 
 
 def _check_near(source: Source, bounds: Bounds, place: str) -> None:
-    geographic = any(zone.degrees for zone in source.zones)
+    zones = [*source.footprints, *source.left_out]
+    geographic = any(zone.degrees for zone in zones)
     far = max(FAR_DIAGONALS * math.dist(bounds[:2], bounds[2:]), FAR_GEOGRAPHIC * geographic)
-    nearest = _apart(source, bounds).min()
+    nearest = distances(zones, bounds).min()
     if nearest > far:
         question = (
             "Are latitude and longitude swapped, there or in origin? "
@@ -126,23 +192,3 @@ def _check_near(source: Source, bounds: Bounds, place: str) -> None:
         raise InputError(
             f"{source.name}: all its zones are far from {place}, the nearest by {shown}. {question}"
         )
-
-
-def _zone_facts(source: Source) -> list[str]:
-    inside = sum(zone.inclusion for zone in source.zones)
-    counts = (len(source.zones) - inside, "to stay out of"), (inside, "to stay in")
-    return [", ".join(f"{count:,} {role}" for count, role in counts if count)]
-
-
-def _mask_facts(mask: Mask) -> list[str]:
-    values = mask.values
-    lethal, unknown = np.count_nonzero(values == LETHAL), np.count_nonzero(values < 0)
-    graded = np.count_nonzero(values) - lethal - unknown
-    counts = (graded, "graded"), (unknown, "unknown and so free")
-    facts = [
-        f"{values.shape[1]} by {values.shape[0]} pixels of {mask.resolution:g} m",
-        ", ".join([f"{lethal:,} occupied", *(f"{n:,} {kind}" for n, kind in counts if n)]),
-    ]
-    if mask.yaw:
-        facts.append(f"turned by {mask.yaw:g} rad, which Nav2's own keep-out filter ignores")
-    return facts

@@ -5,18 +5,21 @@ from typing import Any
 
 from minimax_nav.errors import InputError
 from minimax_nav.zones.json_file import member
+from minimax_nav.zones.reading import Reading
 from minimax_nav.zones.shapes import Zone, disc, flipped, polygon
 
 
-def read_fence(plan: dict[str, Any], notes: list[str]) -> list[Zone]:
-    """The zones, in longitude and latitude."""
+def read_fence(plan: dict[str, Any], reading: Reading) -> None:
     fence = member(plan, "geoFence", dict, "the plan") if plan.get("geoFence") else {}
     if fence.get("polygon"):
         raise InputError("its fence is in the old version 1; draw it again in QGroundControl")
-    zones = [*_polygons(fence), *_circles(fence, plan, notes)]
+    zones = [*_polygons(fence), *_circles(fence, plan, reading.notes)]
     if not zones:
         raise InputError("the plan has no fence: no polygon or circle under geoFence")
-    return flipped(zones)
+    reading.add_fence(flipped(zones))
+    mission = plan.get("mission")
+    if isinstance(mission, dict) and isinstance(items := mission.get("items"), list):
+        reading.skip_mission(len(items))
 
 
 def _entries(fence: dict[str, Any], kind: str) -> Iterator[tuple[str, dict[str, Any]]]:

@@ -1,9 +1,7 @@
 """Discs and polygons, as zones to stay out of or fences to stay in."""
 
-import math
 import re
-import reprlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import compress
@@ -13,12 +11,15 @@ import numpy as np
 import shapely
 
 from minimax_nav.errors import InputError
+from minimax_nav.settings import as_number, brief
 from minimax_nav.zones.cells import Canvas
 from minimax_nav.zones.geo import Place, to_local
 from minimax_nav.zones.grid import Grid
 from minimax_nav.zones.keepout import KeepOut
 from minimax_nav.zones.outline import Outline, edges
 from minimax_nav.zones.raster import mark_overlaps
+from minimax_nav.zones.scope import Scope
+from minimax_nav.zones.tangle import TOO_TANGLED, is_tangled
 
 MAX_VERTICES = 3_000_000
 # Edges are straight in degrees, and curve in metres: by under 1 cm over this step.
@@ -26,6 +27,8 @@ EDGE_STEP_DEGREES = 0.005
 # An inclusion circle becomes an inscribed polygon that gives up 5 millionths of its radius.
 QUADRANT_SEGMENTS = 256
 BEYOND = 1e7  # metres; how far the ground outside an inclusion fence extends
+OUTSIDE = "the ground outside the inclusion fence"
+MOST_NAMED = 20  # in one message
 OUTWARD = np.array([-1, -1, 1, 1])  # grows bounds given as west, south, east and north
 
 
@@ -36,6 +39,9 @@ class Zone(NamedTuple):
     inclusion: bool = False
     group: int = 0  # stay inside every inclusion of at least one group
     degrees: Any = None  # the shape as it was written, if in longitude and latitude
+    fence: str = ""  # groups are alternatives within a fence, and every fence must be kept
+    scope: Scope = Scope()
+    note: str = ""  # what was assumed in reading its shape
 
     @property
     def region(self) -> Any:
@@ -47,6 +53,20 @@ class Zone(NamedTuple):
         return [shapely.get_coordinates(ring) for ring in shapely.get_rings(self.region)]
 
 
+def listed(names: Sequence[str]) -> str:
+    more = len(names) - MOST_NAMED
+    return ", ".join(names[:MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def check_vertices(count: float) -> None:
+    """Readers also call it with a count that is quick to take, before they build anything."""
+    if count > MAX_VERTICES:
+        raise InputError(
+            f"the outlines need about {count:,.0f} vertices, over the limit of "
+            f"{MAX_VERTICES:,}; cut the file down to the region of the flight"
+        )
+
+
 def _points(name: str, given: Any, least: int) -> np.ndarray:
     """The first two numbers of each position. A third, the altitude, does not count."""
     try:
@@ -56,27 +76,30 @@ def _points(name: str, given: Any, least: int) -> np.ndarray:
         points, listed = np.empty((0, 2)), False
     if not (listed and len(points) >= least and np.isfinite(points).all()):
         wanted = "a pair of numbers" if least == 1 else f"{least} or more pairs of numbers"
-        shown = reprlib.repr(given[0] if least == 1 else given)
+        shown = brief(given[0] if least == 1 else given)
         raise InputError(f"{name}: the coordinates are {shown}; allowed: {wanted}")
     return points
 
 
 def disc(name: str, centre: Any, radius: Any, inclusion: bool = False, group: int = 0) -> Zone:
-    try:
-        metres = math.nan if isinstance(radius, bool) else float(radius)
-    except (TypeError, ValueError, OverflowError):
-        metres = math.nan
+    metres = as_number(radius)
     if not 0 < metres <= 1e9:
-        raise InputError(f"{name}: the radius is {reprlib.repr(radius)}; allowed: metres, above 0")
+        raise InputError(f"{name}: the radius is {brief(radius)}; allowed: metres, above 0")
     return Zone(name, shapely.Point(_points(name, [centre], 1)[0]), metres, inclusion, group)
 
 
 def polygon(name: str, rings: Any, inclusion: bool = False, group: int = 0) -> Zone:
     """The first ring is the outline and the rest are holes. They may be open, and wind any way."""
     if not isinstance(rings, list | tuple) or not rings:
-        raise InputError(f"{name}: the coordinates are {reprlib.repr(rings)}; allowed: rings")
+        raise InputError(f"{name}: the coordinates are {brief(rings)}; allowed: rings")
     outline, *holes = (_points(name, ring, 3) for ring in rings)
     shape = shapely.Polygon(outline, holes)
+    if is_tangled(shape):
+        hull = shape.convex_hull
+        if inclusion or holes or not hull.area:
+            raise InputError(f"{name}: {TOO_TANGLED}; simplify it")
+        note = f"{TOO_TANGLED}, so all within its convex hull blocks"
+        return Zone(f"the hull of {name}", hull, note=note)
     if not shape.is_valid:
         reason = re.sub(r"\[(\S+) (\S+)]", r" at \1, \2", shapely.is_valid_reason(shape)).lower()
         raise InputError(f"{name}: is not a valid polygon: {reason}")
@@ -89,32 +112,43 @@ def flipped(zones: Sequence[Zone]) -> list[Zone]:
     return [zone._replace(shape=shape) for zone, shape in zip(zones, shapes, strict=True)]
 
 
-def projected(zones: Sequence[Zone], origin: Place | None) -> list[Zone]:
-    """Zones in longitude and latitude, in local metres."""
+def off_the_globe(zones: Sequence[Zone], origin: Place | None) -> Iterator[tuple[int, str]]:
+    """The index and the fault of each zone in degrees that has no place in metres."""
     if origin is None:
         raise InputError(
             "is in latitude and longitude, so the mission needs origin: {lat: ..., lon: ...}"
         )
-    written = [zone.shape for zone in zones]
+    written = np.array([zone.shape for zone in zones], object)
     west, south, east, north = shapely.bounds(written).T
-    for index in np.flatnonzero(np.maximum(-south, north) > 90)[:1]:
-        worst = max(south[index], north[index], key=abs)
-        raise InputError(
-            f"{zones[index].name}: a latitude is {worst:.10g}; allowed: -90 to 90 degrees. "
-            "Are latitude and longitude swapped, or are these metres?"
-        )
-    for index in np.flatnonzero((np.maximum(-west, east) > 180) | (east - west > 180))[:1]:
-        raise InputError(
-            f"{zones[index].name}: the longitudes run from {west[index]:.10g} to "
-            f"{east[index]:.10g}; allowed: -180 to 180 degrees, and at most 180 apart. "
-            "Cut a zone in two where it crosses the 180th meridian"
-        )
+    polar = np.maximum(-south, north) > 90
+    wide = (np.maximum(-west, east) > 180) | (east - west > 180)
+    # The projection would turn such a zone inside out.
+    opposite = shapely.contains_xy(written, origin.lon % 360 - 180, -origin.lat)
+    for index in np.flatnonzero(polar | wide | opposite).tolist():
+        if polar[index]:
+            fault = (
+                f"a latitude is {max(south[index], north[index], key=abs):.10g}; allowed: -90 to "
+                "90 degrees. Are latitude and longitude swapped, or are these metres?"
+            )
+        elif wide[index]:
+            fault = (
+                f"the longitudes run from {west[index]:.10g} to {east[index]:.10g}; allowed: -180 "
+                "to 180 degrees, and at most 180 apart. Cut a zone in two where it crosses the "
+                "180th meridian"
+            )
+        else:
+            fault = "covers the point opposite origin, on the other side of the earth"
+        yield index, f"{zones[index].name}: {fault}"
+
+
+def projected(zones: Sequence[Zone], origin: Place | None) -> list[Zone]:
+    """Zones in longitude and latitude, in local metres."""
+    for _, fault in off_the_globe(zones, origin):
+        raise InputError(fault)
+    assert origin is not None
+    written = np.array([zone.shape for zone in zones], object)
     vertices = shapely.get_num_coordinates(written) + shapely.length(written) / EDGE_STEP_DEGREES
-    if vertices.sum() > MAX_VERTICES:
-        raise InputError(
-            f"the outlines need {vertices.sum():,.0f} vertices, over the limit of "
-            f"{MAX_VERTICES:,}; cut the file down to the region of the flight"
-        )
+    check_vertices(vertices.sum())
     shapes = shapely.transform(
         shapely.segmentize(written, EDGE_STEP_DEGREES),
         lambda points: np.column_stack(to_local(origin, points[:, 1], points[:, 0])),
@@ -130,22 +164,28 @@ class Shapes:
     """Zones in local metres, taken together."""
 
     zones: Sequence[Zone]
+    union_hint: str = ""  # how to unite the inclusion fences, where the user can
 
     @cached_property
     def allowed(self) -> Any:
         """The ground inside the inclusion fences, or None if there are none."""
-        groups: dict[int, list[Any]] = {}
+        fences: dict[str, dict[int, list[Any]]] = {}
         for zone in self.zones:
             if zone.inclusion:
-                groups.setdefault(zone.group, []).append(zone.region)
-        if not groups:
+                fences.setdefault(zone.fence, {}).setdefault(zone.group, []).append(zone.region)
+        if not fences:
             return None
-        common = shapely.union_all([shapely.intersection_all(each) for each in groups.values()])
+        common = shapely.intersection_all(
+            [
+                shapely.union_all([shapely.intersection_all(each) for each in groups.values()])
+                for groups in fences.values()
+            ]
+        )
         if not common.area:
-            names = ", ".join(zone.name for zone in self.zones if zone.inclusion)
+            names = listed([zone.name for zone in self.zones if zone.inclusion])
             raise InputError(
                 f"the inclusion fences ({names}) have no ground in common, "
-                "and the vehicle must stay inside all of them"
+                f"and the vehicle must stay inside all of them{self.union_hint}"
             )
         return common
 
@@ -155,9 +195,7 @@ class Shapes:
         limits = [zone for zone in self.zones if not zone.inclusion]
         if self.allowed is not None:
             world = shapely.box(*(self.allowed.bounds + OUTWARD * BEYOND))
-            limits.append(
-                Zone("the ground outside the inclusion fence", world.difference(self.allowed))
-            )
+            limits.append(Zone(OUTSIDE, world.difference(self.allowed)))
         return (
             [zone.name for zone in limits],
             np.array([zone.shape for zone in limits], object),
@@ -198,6 +236,9 @@ class Shapes:
 
     def covers(self, x: float, y: float, margin: float) -> bool:
         return self.at(x, y, margin) is not None
+
+    def in_some_fence(self, x: float, y: float) -> bool:
+        return any(zone.region.covers(shapely.Point(x, y)) for zone in self.zones if zone.inclusion)
 
     def near(self, grid: Grid, margin: float) -> list[Zone]:
         """The zones whose margins come within one diagonal of the area."""

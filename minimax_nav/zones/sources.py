@@ -1,74 +1,104 @@
 """One source of zones: which reader a file needs, and what came of it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from minimax_nav.errors import InputError
-from minimax_nav.zones import geojson, qgc
+from minimax_nav.zones import ed269, geojson, kml, mission_planner, qgc
 from minimax_nav.zones.entries import WrittenZone
+from minimax_nav.zones.faults import Fault
 from minimax_nav.zones.geo import Place
 from minimax_nav.zones.grid_mask import Mask
-from minimax_nav.zones.json_file import read_json
+from minimax_nav.zones.json_file import parse_json
+from minimax_nav.zones.reading import SAYS_ITSELF, Reading, read_bytes
+from minimax_nav.zones.scope import Flight
 from minimax_nav.zones.shapes import Zone, disc, polygon, projected
 
-SUPPORTED = "a QGroundControl .plan, GeoJSON or ED-318 (.geojson, .json), or a Nav2 map's .yaml"
-UNSUPPORTED = {
-    **dict.fromkeys((".kml", ".kmz"), "KML is not supported, so convert it to GeoJSON"),
-    **dict.fromkeys((".pgm", ".png"), "an image has no scale or position, so name its map's YAML"),
-}
+SUPPORTED = (
+    "a QGroundControl .plan; Mission Planner's .waypoints, .fen or .poly; .kml or .kmz; "
+    "GeoJSON, ED-318 or ED-269 (.geojson, .json); or a Nav2 map's .yaml"
+)
+UNSUPPORTED = dict.fromkeys(
+    (".pgm", ".png"), "an image has no scale or position, so name its map's YAML"
+)
 
 
 @dataclass(frozen=True)
 class Source:
     name: str
-    zones: Sequence[Zone] = ()  # in local metres
+    zones: Sequence[Zone] = ()  # the hard limits, in local metres
     mask: Mask | None = None
     files: tuple[Path, ...] = ()
     notes: Sequence[str] = ()
+    left_out: Sequence[Zone] = ()  # zones that do not apply to this flight
+    faults: Sequence[Fault] = ()  # features that cannot be read, and must be far from the area
+    warnings: Sequence[str] = ()
+
+    @property
+    def footprints(self) -> Sequence[Zone]:
+        return [Zone("", self.mask.footprint())] if self.mask else self.zones
 
 
-def from_file(path: Path, origin: Place | None) -> Source:
+def _read_json(raw: bytes, reading: Reading) -> None:
+    content = parse_json(raw)
+    if isinstance(content, dict) and content.get("fileType") == "Plan":
+        qgc.read_fence(content, reading)
+    elif (zones := ed269.zone_list(content)) is not None:
+        ed269.read_zones(zones, reading)
+    elif isinstance(content, dict) and "type" in content:
+        geojson.read_zones(content, reading)
+    else:
+        raise InputError(
+            f'has neither "type", "UASZoneList" nor "fileType": "Plan"; allowed: {SUPPORTED}'
+        )
+
+
+READERS: dict[str, Callable[[bytes, Reading], None]] = {
+    **dict.fromkeys((".plan", ".json", ".geojson"), _read_json),
+    ".kml": kml.read_kml,
+    ".kmz": kml.read_kmz,
+    ".waypoints": mission_planner.read_waypoints,
+    ".fen": mission_planner.read_fen,
+    ".poly": mission_planner.read_poly,
+}
+
+
+def from_file(
+    path: Path, origin: Place | None, flight: Flight, inclusion: bool | None = None
+) -> Source:
+    """`inclusion` is what the mission says of a file that does not say in or out."""
     suffix = path.suffix.lower()
     if suffix in (".yaml", ".yml"):
         from minimax_nav.zones.nav2 import read_map
 
+        if inclusion is not None:
+            raise InputError(f"{path}: {SAYS_ITSELF}")
         mask, image = read_map(path)
         return Source(str(path), mask=mask, files=(path, image))
-    if suffix not in (".plan", ".json", ".geojson"):
+    if suffix not in READERS:
         cause = UNSUPPORTED.get(suffix, "this kind of file is not supported")
         raise InputError(f"{path}: {cause}; allowed: {SUPPORTED}")
-    notes: list[str] = []
+    reading = Reading(inclusion)
     try:
-        zones = projected(_json_zones(read_json(path), notes), origin)
+        READERS[suffix](read_bytes(path), reading)
+        zones = reading.in_metres(origin)
     except InputError as cause:
         raise InputError(f"{path}: {cause}") from None
     except OSError as cause:
         raise InputError(f"{path}: cannot be read: {cause.strerror}") from None
     except RecursionError:
         raise InputError(f"{path}: is nested too deeply") from None
-    return Source(str(path), zones, files=(path,), notes=notes)
-
-
-def _json_zones(content: Any, notes: list[str]) -> list[Zone]:
-    if _is_ed269(content):
-        raise InputError("ED-269 is not supported; allowed: its successor ED-318, or GeoJSON")
-    if isinstance(content, dict) and content.get("fileType") == "Plan":
-        return qgc.read_fence(content, notes)
-    if isinstance(content, dict) and "type" in content:
-        return geojson.read_zones(content)
-    raise InputError(f'has neither "type" nor "fileType": "Plan"; allowed: {SUPPORTED}')
-
-
-def _is_ed269(content: Any) -> bool:
-    """Its zones come in several wrappers, and each has a list of volumes as its geometry."""
-    if isinstance(content, dict):
-        content = content.get("UASZoneList") or content.get("features") or [content]
-    first = content[0] if isinstance(content, list) and content else None
-    return isinstance(first, dict) and "horizontalProjection" in str(first.get("geometry", ""))
+    kept: list[Zone] = []
+    left_out: list[Zone] = []
+    for zone in zones:
+        # To leave out a fence that the mission chose would open all the ground beyond it.
+        (left_out if flight.exemption(zone.scope) and not inclusion else kept).append(zone)
+    return Source(
+        str(path), kept, None, (path,), reading.notes, left_out, reading.faults, reading.warnings
+    )
 
 
 def from_written(entries: dict[int, WrittenZone], origin: Place | None) -> Source:
@@ -79,7 +109,7 @@ def from_written(entries: dict[int, WrittenZone], origin: Place | None) -> Sourc
         if entry.polygon and origin and _looks_like_degrees(entry.polygon, origin):
             raise InputError(
                 f"{name}: the corners look like latitudes and longitudes; allowed: metres. "
-                "Put a polygon in degrees in a GeoJSON or plan file"
+                "Put a polygon in degrees in a file, such as GeoJSON"
             )
         if entry.polygon is not None:
             zones.append(polygon(name, [entry.polygon], entry.inclusion))

@@ -18,7 +18,7 @@ from support.zones import (
 )
 
 from minimax_nav import GoalError, Mission, MissionError
-from minimax_nav.zones.entries import WrittenZone
+from minimax_nav.zones.entries import WrittenZone, ZoneFile
 
 BASE = {"area": "{x: [0, 100], y: [0, 50]}", "goal": "{x: 100, y: 50, radius: 5}", "speed": "5"}
 DISC = {"x": 500, "y": 500, "radius": 50}
@@ -59,6 +59,10 @@ def test_a_number_is_accepted_however_it_is_written(typed, text, speed):
         ({"margin": "-1"}, "margin is '-1'; allowed: a number from 0"),
         ({"zone_size": "0.1"}, "zone_size is 0.1; allowed in this area: 1 m or more"),
         ({"origin": "{lat: 149, lon: -35}"}, "origin.lat is '149'; allowed: a number from -90"),
+        ({"altitude": "-5"}, "altitude is '-5'; allowed: a number from 0.001"),
+        ({"flight_time": "01/03/2027"}, "flight_time is '01/03/2027'; allowed: a date and time"),
+        ({"flight_time": "2027-02-30T10:00Z"}, "allowed: a date and time"),
+        ({"known_zones": "[{file: [a]}]"}, "known_zones[0].file is ['a']; allowed: the name"),
         ({"known_zones": "fence.plan"}, "known_zones is 'fence.plan'; allowed: a list"),
         ({"known_zones": "[[1, 2]]"}, "known_zones[0] is ['1', '2']; allowed: the name of a file"),
         ({"known_zones": "[{x: 1, y: 2}]"}, "known_zones[0]: has {x, y}; allowed: {x, y, radius}"),
@@ -172,3 +176,4 @@ def test_zones_without_their_extra_say_what_to_install(tmp_path):
 def test_the_docs_list_every_setting():
     assert_documented("mission.md", Mission)
     assert_documented("zones.md", WrittenZone)
+    assert_documented("zones.md", ZoneFile)

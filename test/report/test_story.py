@@ -30,9 +30,12 @@ def test_a_long_run_on_a_large_grid_has_few_frames_and_they_include_its_detectio
 
 def test_zone_files_are_named_without_the_folder_that_they_were_in(tmp_path):
     name = write_map(tmp_path, [[0]], resolution=5, origin=[10, 180, 0])
-    run, navigator = flown(1, known_zones=[str(tmp_path / name)])
+    (tmp_path / "a.poly").write_text("47.01 8\n47.01 8.01\n47.02 8")
+    zones = [str(tmp_path / name), {"file": str(tmp_path / "a.poly")}]
+    run, navigator = flown(1, known_zones=zones, origin={"lat": 47, "lon": 8})
     history = History(navigator.mission.exemplars, np.zeros(samples(run), bool))
-    assert Story.of_run(run, history).settings["Mission"]["known_zones"] == [name]
+    shown = Story.of_run(run, history).settings["Mission"]["known_zones"]
+    assert shown == [name, {"file": "a.poly"}]
 
 
 def test_a_field_gives_the_true_zone_and_is_named_without_its_folder(tmp_path):

@@ -35,6 +35,12 @@ def test_whole_numbers_text_and_lists_override_the_file(declare, tmp_path):
     assert parameters.read(NavigatorSettings) == NavigatorSettings(rate=10)
 
 
+def test_the_flights_height_and_time_are_parameters(declare, tmp_path):
+    values = {"altitude": 50, "flight_time": "2027-03-01T10:00:00Z", "fences": "union"}
+    mission = Mission.load(write_mission(tmp_path), declare(**values).given(Mission))
+    assert values.items() <= mission.to_dict().items()
+
+
 @pytest.mark.parametrize(
     ("values", "message"),
     [

@@ -1,5 +1,7 @@
+import io
 import pickle
 import re
+import zipfile
 
 import numpy as np
 import pytest
@@ -110,6 +112,20 @@ def test_an_archive_is_measured_before_it_is_unpacked(load, monkeypatch):
     monkeypatch.setattr(raster_file, "MAX_BYTES", 50_000)
     with pytest.raises(WorldError, match=r"holds 80,\d+ bytes; allowed: up to 50,000"):
         load({"a": np.zeros((100, 100))}, **PLACED)
+
+
+def test_an_archive_whose_unpacking_has_no_bound_is_refused(load):
+    packed, array = io.BytesIO(), io.BytesIO()
+    np.save(array, ROWS)
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_BZIP2) as archive:
+        archive.writestr("a.npy", array.getvalue())
+    with pytest.raises(WorldError, match="packed by an unusual method"):
+        load(packed.getvalue(), **PLACED)
+
+
+def test_a_grid_saved_as_utf_16_is_read_alike(tmp_path):
+    (tmp_path / "g.asc").write_text(GRID, "utf-16", newline="\r\n")
+    assert raster_file.read_raster(tmp_path / "g.asc").values.shape == (2, 3)
 
 
 def test_a_scenario_with_a_field_can_be_saved_elsewhere_and_pickled(tmp_path, monkeypatch):

@@ -97,5 +97,9 @@ def write_mission(folder, *zones, **changes):
     return path
 
 
+def summary(mission):
+    return "\n".join(mission.zones.summary(mission.exemplars, mission.margin))
+
+
 def load(folder, *zones, **changes):
     return Mission.load(write_mission(folder, *zones, **changes))

@@ -38,7 +38,7 @@ def test_a_lone_feature_or_geometry_is_read(read):
         assert cells(read(content).keep_out.blocked) == {(0, 1)}
 
 
-def test_altitude_and_time_limits_never_lift_a_zone(read):
+def test_heights_and_dates_lift_no_zone_unless_the_mission_gives_its_own(read):
     layer = {"lower": 3000, "upper": 4000, "uom": "ft"}
     zone = feature("Point", [*lon_lat((825, 425)), 900], extent=CIRCLE, layer=layer)
     zone["properties"]["limitedApplicability"] = [{"endDateTime": "2001-01-01T00:00:00Z"}]
@@ -74,7 +74,7 @@ BOW_TIE = [[8, 47], [8.002, 47.002], [8.002, 47], [8, 47.002]]
         (feature("Point", [8, 47], extent={"subType": "Arc"}), "subType is 'Arc'"),
         (feature("Point", [8, 47], extent=CIRCLE | {"radius": True}), "the radius is True"),
         (feature("Point", [-35, 149], extent=CIRCLE), "a latitude is 149; allowed: -90 to 90"),
-        (feature("Polygon", [square(179, 0, -179, 1)]), "crosses the 180th meridian"),
+        (feature("Polygon", [square(179, 46, -179, 48)]), "crosses the 180th meridian"),
         ({"type": "Feature", "geometry": None}, "geometry is missing"),
         (None, "is None; allowed: an object"),
     ],

@@ -52,6 +52,13 @@ def test_a_plan_without_a_usable_fence_is_refused(read, fence, message):
     assert message in str(caught.value)
 
 
+def test_a_plans_waypoints_are_not_ignored_in_silence(read):
+    plan = qgc_plan(circles=[(False, (0, 0), 9)])
+    assert read(plan | {"mission": {"items": []}}).zones.warnings == []
+    [warning] = read(plan | {"mission": {"items": [{}, {}]}}).zones.warnings
+    assert warning.startswith("f.plan: only the fence is read") and "(2)" in warning
+
+
 def test_a_fence_does_not_give_the_area_to_a_swapped_origin(read):
     with pytest.raises(MissionError, match=r"far from the origin.*swapped"):
         read(qgc_plan(circles=[(True, (0, 0), 2000)]), area=None, origin={"lat": 8, "lon": 47})

@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import pytest
 from support.zones import (
@@ -16,26 +14,21 @@ from support.zones import (
 
 from minimax_nav import MissionError
 from minimax_nav.mission.clearance import FENCES, along_track, bounds_of
-from minimax_nav.zones import json_file
-
-ED269_ZONE = {"identifier": "A", "geometry": [{"horizontalProjection": {"type": "Circle"}}]}
+from minimax_nav.zones import reading, shapes
 
 
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("z.kml", "<kml/>", "KML is not supported"),
-        ("z.KMZ", "PK", "KML is not supported"),
+        ("z.kml", "<kml/>", "has no polygon"),
+        ("z.KMZ", "PK", "is not a zip archive"),
         ("z.pgm", "P5", "name its map's YAML"),
         ("z.shp", "", "not supported; allowed: a QGroundControl"),
-        ("z.json", json.dumps({"UASZoneList": [ED269_ZONE]}), "ED-269 is not supported"),
-        ("z.json", json.dumps({"features": [ED269_ZONE]}), "ED-269 is not supported"),
-        ("z.json", json.dumps([ED269_ZONE]), "ED-269 is not supported"),
+        ("z.json", '{"UASZoneList": []}', "UASZoneList is empty"),
         ("z.json", "{}", "has neither"),
         ("z.json", '{"type": 1,\n}', "line 2, column 1: not valid JSON"),
         ("z.json", '{"features": [1], "features": []}', "'features' is given twice"),
         ("z.json", "[" * 100_000, "nested too deeply"),
-        ("z.json", '{"name": "Zürich"}', "save it as UTF-8"),
         ("z.yaml", "speed: 5", "image is missing"),
         ("z.plan", None, "cannot be read: No such file"),
     ],
@@ -49,9 +42,28 @@ def test_a_file_that_cannot_be_used_is_named_with_the_cause(tmp_path, name, cont
 
 
 def test_an_oversized_file_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(json_file, "MAX_BYTES", 10)
+    monkeypatch.setattr(reading, "MAX_BYTES", 10)
     with pytest.raises(MissionError, match="larger than the limit of 10 bytes"):
         load(tmp_path, write_json(tmp_path / "z.plan", qgc_plan()))
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("z.json", "[0, 0]," * 11),
+        ("z.poly", "0 0\n" * 11),
+        (
+            "z.kml",
+            f"<Placemark><Point><coordinates>{'0,0 ' * 11}</coordinates></Point></Placemark>",
+        ),
+    ],
+    ids=range(3),
+)
+def test_too_many_vertices_are_refused_before_any_is_read(tmp_path, monkeypatch, name, content):
+    monkeypatch.setattr(shapes, "MAX_VERTICES", 10)
+    (tmp_path / name).write_text(content)
+    with pytest.raises(MissionError, match="11 vertices, over the limit of 10"):
+        load(tmp_path, name)
 
 
 def test_a_geographic_file_needs_an_origin(tmp_path):
@@ -82,6 +94,12 @@ def test_files_as_people_save_them_give_the_same_cells(tmp_path, encoding):
     expected = cells(load(tmp_path, *clean).keep_out.blocked)
     assert {(10, 10), (4, 16), (0, 0)} <= expected
     assert cells(load(tmp_path, *saved).keep_out.blocked) == expected
+
+
+def test_a_name_in_a_windows_code_page_does_not_cost_the_zone(tmp_path):
+    write_json(tmp_path / "z.json", feature("Polygon", [lon_lat(square(10, 60, 40, 90))], "Zürich"))
+    (tmp_path / "z.json").write_text((tmp_path / "z.json").read_text("utf-8"), "cp1252")
+    assert cells(load(tmp_path, "z.json").keep_out.blocked) == {(0, 1)}
 
 
 def test_a_track_is_scored_along_its_segments_against_the_true_outlines(tmp_path):
