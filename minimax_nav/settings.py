@@ -16,6 +16,7 @@ from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
 import numpy as np
 import yaml
+from yaml.composer import Composer
 
 from minimax_nav.errors import InputError
 
@@ -88,8 +89,18 @@ def describe(cls: Any, prefix: str = "") -> Iterator[Setting]:
             yield dataclasses.replace(entry, name=prefix + name)
 
 
-class _TextLoader(yaml.BaseLoader):
+# libyaml parses several times faster, but its composer overflows the stack on deep nesting.
+_Parser: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+
+
+class _TextLoader(_Parser, Composer):
     """Leaves every scalar as text for `parse`: YAML 1.1 would misread `1e3`, `010` and `no`."""
+
+    get_single_node = Composer.get_single_node
+
+    def __init__(self, stream: bytes) -> None:
+        super().__init__(stream)
+        Composer.__init__(self)
 
     def construct_document(self, node: yaml.Node) -> Any:
         _written_size(node, {})

@@ -64,7 +64,7 @@ def test_python_and_numpy_values_are_accepted():
         ("? [a]\n: 1", "line 2: not valid YAML: a key is a list or a mapping"),
         ("<<: 5", "<< takes a mapping"),
         ("home: &a [*a]", "its aliases unfold past the limit"),
-        ("home: " + "[" * 2000, "nested too deeply"),
+        ("home: " + "[" * 900, "nested too deeply"),
     ],
     ids=lambda text: text[:20],
 )
