@@ -99,8 +99,8 @@ class _TextLoader(_Parser, Composer):
     get_single_node = Composer.get_single_node
 
     def __init__(self, stream: bytes) -> None:
-        super().__init__(stream)
-        Composer.__init__(self)
+        _Parser.__init__(self, stream)
+        self.anchors = {}
 
     def construct_document(self, node: yaml.Node) -> Any:
         _written_size(node, {})

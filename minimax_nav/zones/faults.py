@@ -58,7 +58,7 @@ def first_within(faults: Sequence[Fault], lat: float, lon: float, reach: float) 
     near = np.array(_box_round(np.array([[lon, lat]]), reach))
     boxes = np.array([fault.bounds for fault in faults])
     apart = ((boxes[:, 2:] < near[:2]) | (boxes[:, :2] > near[2:])).any(axis=1)
-    return None if apart.all() else faults[apart.argmin()]
+    return None if apart.all() else faults[int(apart.argmin())]
 
 
 def far_warnings(faults: Sequence[Fault]) -> Iterator[str]:
