@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from minimax_nav.guidance.preflight import Preflight
     from minimax_nav.mission.mission import Mission
 
+ALTITUDE = 50.0  # metres
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
@@ -34,9 +36,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--altitude",
         type=float,
-        default=50.0,
         metavar="M",
-        help="of the waypoints of --qgc, above home (default: %(default)g)",
+        help=f"of the waypoints of --qgc, above home (default: the mission's, or {ALTITUDE:g})",
     )
     parser.add_argument(
         "--learned", action="store_true", help="add the learned zones to --qgc, as exclusion fences"
@@ -82,6 +83,13 @@ def run(args: argparse.Namespace) -> int:
 def _check_exports(args: argparse.Namespace, mission: "Mission") -> None:
     if (args.geojson or args.qgc) and mission.origin is None:
         raise InputError(f"{args.mission}: exports are in degrees, so the mission needs origin")
+    if args.altitude is None:
+        args.altitude = mission.altitude or ALTITUDE
+    elif mission.altitude not in (None, args.altitude):
+        raise InputError(
+            f"--altitude is {args.altitude:g}, but the zones were chosen for the mission's "
+            f"altitude of {mission.altitude:g}; change that one"
+        )
     if not (math.isfinite(args.altitude) and args.altitude > 0):
         raise InputError(f"--altitude is {args.altitude:g}; allowed: metres above home, over 0")
     if args.learned and not (args.memory and args.qgc):

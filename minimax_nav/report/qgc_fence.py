@@ -1,6 +1,7 @@
 """The fence and rally points of an exported plan. Uploading a plan replaces the vehicle's own."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from minimax_nav.mapping.learned import LearnedZone
 from minimax_nav.mission.mission import Mission
 from minimax_nav.report.export import lat_lon
 from minimax_nav.zones.json_file import member, read_json
-from minimax_nav.zones.shapes import Zone
+from minimax_nav.zones.shapes import Shapes, Zone
 
 
 class QgcFence:
@@ -42,6 +43,14 @@ class QgcFence:
         self.notes += [f"the plan's fence cannot hold the mask {name}" for name in zones.masks]
         kept = {id(zone.shape) for zone in zones.shapes.near(mission.exemplars, mission.margin)}
         for source in zones.sources:
+            name = Path(source.name).name
+            if lifted := Shapes(source.left_out).near(mission.exemplars, mission.margin):
+                self.notes.append(
+                    f"the plan's fence leaves out zones of {name} that do not apply to this "
+                    f"flight: {len(lifted):,}"
+                )
+            if name.lower().endswith((".fen", ".waypoints")):
+                self.notes.append(f"the plan leaves out any return point of {name}")
             if self._add_extras_of_plan(source):
                 kept |= {id(zone.shape) for zone in source.zones}
         every = zones.shapes.zones

@@ -10,7 +10,16 @@ import shapely
 import yaml
 from PIL import Image
 from support.recordings import pilot_rows, write_csv
-from support.zones import ORIGIN, lat_lon, qgc_plan, square, write_json
+from support.zones import (
+    ORIGIN,
+    collection,
+    feature,
+    lat_lon,
+    lon_lat,
+    qgc_plan,
+    square,
+    write_json,
+)
 
 from minimax_nav import Mission
 from minimax_nav.cli import main
@@ -121,3 +130,19 @@ def test_learned_zones_are_exported_as_fences_or_else_named(capsys):
     assert run("plan mission.yaml --from 88 100 --memory site.mem --qgc out.plan --learned") == 0
     assert "since the route touches it" in capsys.readouterr().err
     assert run(f"{PLAN} --qgc out.plan --learned") == 2
+
+
+def test_an_export_keeps_to_the_altitude_for_which_zones_were_left_out(capsys):
+    layer = {
+        "lower": 90,
+        "upper": 120,
+        "lowerReference": "AGL",
+        "upperReference": "AGL",
+        "uom": "m",
+    }
+    high = feature("Polygon", [lon_lat(square(90, 80, 110, 120))], layer=layer)
+    write_mission(altitude=30, known_zones=[write_json(Path("zones.json"), collection(high))])
+    assert run(f"{PLAN} --qgc out.plan") == 0
+    assert "zones of zones.json that do not apply to this flight: 1" in capsys.readouterr().err
+    assert json.loads(Path("out.plan").read_text())["mission"]["items"][0]["Altitude"] == 30
+    assert run(f"{PLAN} --qgc out.plan --altitude 100") == 2
