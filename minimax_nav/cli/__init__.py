@@ -26,6 +26,7 @@ EXTRAS = {
     "matplotlib": "report",
     "rosbags": "replay",
     "mcap": "replay",
+    "pyulog": "replay",
     "joblib": "campaign",
     "tqdm": "campaign",
     "scipy": "campaign",

@@ -3,18 +3,22 @@
 import argparse
 import json
 import time
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from minimax_nav.cli.outputs import check_outputs, files_of
 from minimax_nav.cli.sensor_options import add_thresholds, thresholds
 from minimax_nav.errors import InputError
+from minimax_nav.recording.formats import files_in, has_logs, is_bag, is_journal, log_format
 from minimax_nav.recording.selector import Selector
 from minimax_nav.settings import overridden
 
 if TYPE_CHECKING:
     from minimax_nav.mapping.memory import Memory
+    from minimax_nav.mission.mission import Mission
     from minimax_nav.recording.recording import Recording
     from minimax_nav.recording.replay import Replay
     from minimax_nav.sim.record import Flight
@@ -22,8 +26,19 @@ if TYPE_CHECKING:
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("recording", type=Path, help="a rosbag2 folder, an .mcap or .db3 file, or a CSV file")
-    add("--mission", help="a mission file or a shipped scenario; default: the recording's own")
+    add(
+        "recordings",
+        type=Path,
+        nargs="+",
+        metavar="RECORDING",
+        help="a rosbag2 folder, an .mcap, .db3 or CSV file; or any number of .ulg, .bin and .tlog "
+        "files, or folders of them",
+    )
+    add(
+        "--mission",
+        help="a mission file or a shipped scenario; default: the recording's own, or one made "
+        "from the track",
+    )
     add("--memory", type=Path, metavar="FILE", help="add what is learned to this memory file")
     add(
         "--start-memory",
@@ -43,7 +58,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="ROLE=NAME",
         help="a remapped topic, as in pose=/mavros/local_position/pose; may be repeated",
     )
-    add("--reading", metavar="TOPIC.field", help="a bag's sensor, in place of `penalty`")
+    add(
+        "--reading",
+        action="append",
+        default=[],
+        metavar="NAME.field",
+        help="the sensor, in place of `penalty`: a field as in GPS.NSats, or a CSV's column; "
+        "may be repeated for logs of several kinds",
+    )
     add_thresholds(parser)
     add("--json", action="store_true", help="print JSON in place of text")
 
@@ -56,7 +78,8 @@ def _renaming(text: str) -> tuple[str, str]:
 
 
 def run(args: argparse.Namespace) -> int:
-    inputs = [args.recording, args.mission, args.memory, args.start_memory]
+    logs = filter(log_format, files_in(args.recordings))
+    inputs = [*args.recordings, *logs, args.mission, args.memory, args.start_memory]
     check_outputs(args, inputs)
     from minimax_nav.guidance.memory_file import load_if_present
 
@@ -68,7 +91,7 @@ def run(args: argparse.Namespace) -> int:
     from minimax_nav.report.page import write_page
     from minimax_nav.report.story import History, Story
 
-    history = History(recording.mission.exemplars, recording.detections())
+    history = History.of_recording(recording)
     result = replay(recording, args.pilot, history.watch if args.report else None)
     if args.memory:
         _save(args.memory, result.memory(), kept)
@@ -86,34 +109,52 @@ def run(args: argparse.Namespace) -> int:
 def _read(args: argparse.Namespace) -> "Recording":
     from minimax_nav.guidance.memory_file import load
     from minimax_nav.mission.mission import Mission
-    from minimax_nav.recording.formats import is_bag, is_journal
     from minimax_nav.sim.scenario import find
 
-    path = args.recording
-    path.stat()
+    paths = args.recordings
+    for path in paths:
+        path.stat()
     mission = Mission.load(find(args.mission)[0], thresholds(args)) if args.mission else None
-    if args.reading and (is_journal(path) or not is_bag(path)):
-        raise InputError(f"{path}: holds only one sensor, so --reading cannot choose another")
+    if any(map(has_logs, paths)):
+        from minimax_nav.recording.autopilot.logs import read_logs
+
+        readings = [Selector.parse(text) for text in args.reading]
+        recording = read_logs(paths, readings, time.time(), mission, thresholds(args))
+    elif len(paths) > 1 or len(args.reading) > 1:
+        raise InputError(
+            f"{paths[0]}: is not a .ulg, .bin or .tlog file, so it is replayed by itself, with "
+            "one --reading at most"
+        )
+    else:
+        recording = _read_one(paths[0], mission, next(iter(args.reading), None), args)
+    if args.start_memory:
+        return replace(recording, memory=load(args.start_memory, recording.mission))
+    return recording
+
+
+def _read_one(
+    path: Path, mission: "Mission | None", reading: str | None, args: argparse.Namespace
+) -> "Recording":
+    from minimax_nav.mission.mission import Mission
+
     if is_journal(path):
         from minimax_nav.recording.journal import read_journal
 
+        if reading:
+            raise InputError(f"{path}: holds only one sensor, so --reading cannot choose another")
         recording = read_journal(path, mission)
     elif is_bag(path):
         from minimax_nav.recording.bag_log import read_bag
 
-        reading = Selector.parse(args.reading) if args.reading else None
-        recording = read_bag(path, mission, args.namespace, dict(args.topic), reading)
-    elif mission is None:
-        raise InputError(f"{path}: is not a bag, so it holds no mission; give one with --mission")
+        selector = Selector.parse(reading) if reading else None
+        recording = read_bag(path, mission, args.namespace, dict(args.topic), selector)
     else:
         from minimax_nav.recording.csv_log import read_csv
 
-        recording = read_csv(path, mission, time.time())
+        return read_csv(path, mission, time.time(), reading, thresholds(args))
     if mission is None and (given := thresholds(args)):
         data = overridden(recording.mission.to_dict(), given)
-        recording = replace(recording, mission=Mission.from_dict(data))
-    if args.start_memory:
-        return replace(recording, memory=load(args.start_memory, recording.mission))
+        return replace(recording, mission=Mission.from_dict(data))
     return recording
 
 
@@ -137,8 +178,7 @@ def _totals(result: "Replay") -> dict[str, int]:
 
 
 def _as_json(result: "Replay") -> str:
-    scores = "arrived time exposure length bound setback left_area entered_known_zone clearance"
-    summaries = (flight.summary() for flight in result.flights)
+    recording = result.recording
     content = {
         **_totals(result),
         "learned_motion": result.learned_motion,
@@ -146,16 +186,44 @@ def _as_json(result: "Replay") -> str:
         "commands_different": len(result.comparison.differences),
         "earlier_release": result.comparison.earlier_release,
         "notes": result.notes,
-        "flights": [{name: summary[name] for name in scores.split()} for summary in summaries],
+        "flights": [
+            _scores(flight, recording.has_task) | ({"log": label} if label else {})
+            for flight, label in zip_longest(result.flights, recording.labels)
+        ],
     }
+    if not recording.has_task:
+        made = recording.mission.to_dict()
+        content |= {name: made[name] for name in ("origin", "area")}
     return json.dumps(content, indent=2)
 
 
-def _row(number: int, flight: "Flight") -> str:
-    return (
-        f"{number:6}  {'yes' if flight.arrived else 'no':>7}  {flight.time:8.1f}  "
-        f"{flight.exposure:10.2f}  {flight.clearance:11.2f}  {'; '.join(flight.breaches).upper()}"
-    ).rstrip()
+def _scores(flight: "Flight", has_task: bool) -> dict[str, object]:
+    names = "arrived time exposure length bound setback left_area entered_known_zone clearance"
+    summary = flight.summary()
+    if not has_task:
+        summary |= dict.fromkeys(("arrived", "left_area", "entered_known_zone"))
+    return {name: summary[name] for name in names.split()} | {"unmeasured": flight.unmeasured}
+
+
+def _table(result: "Replay") -> Iterator[str]:
+    recording = result.recording
+    if recording.has_task:
+        yield "flight  arrived    time/s  exposure/s  clearance/m"
+    else:
+        yield "flight    time/s  exposure/s    length/m"
+    for number, (flight, label) in enumerate(zip_longest(result.flights, recording.labels), 1):
+        scores = f"{flight.time:8.1f}  {flight.exposure_in_words(f'{flight.exposure:.2f}'):>10}"
+        if recording.has_task:
+            scores = f"{'yes' if flight.arrived else 'no':>7}  {scores}  {flight.clearance:11.2f}"
+        else:
+            scores += f"  {flight.length:10.0f}"
+        remarks = filter(None, ["; ".join(flight.breaches).upper(), label])
+        yield "  ".join([f"{number:6}", scores, *remarks])
+    if not recording.has_task and (origin := recording.mission.origin):
+        yield (
+            f"From the track: origin {{lat: {origin.lat}, lon: {origin.lon}}}, "
+            f"area {recording.mission.area}."
+        )
 
 
 def _as_text(result: "Replay", written: list[str]) -> str:
@@ -163,8 +231,7 @@ def _as_text(result: "Replay", written: list[str]) -> str:
     sources = ", ".join(result.recording.sources.values())
     lines = [
         f"Read {totals['poses']:,} poses, from {sources}.",
-        "flight  arrived    time/s  exposure/s  clearance/m",
-        *(_row(number, flight) for number, flight in enumerate(result.flights, 1)),
+        *_table(result),
         *result.notes,
         str(result.comparison),
         "It knows {spots:,} passes, {spots_with_penalty:,} with an alarm.".format(**totals),

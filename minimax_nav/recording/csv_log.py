@@ -1,7 +1,7 @@
-"""A CSV file of time, x, y and reading, as a recording."""
+"""A CSV file of times, positions and readings, as a recording."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -9,61 +9,96 @@ import numpy as np
 from minimax_nav.errors import InputError
 from minimax_nav.guidance.events import Engaged, Event, NewFlight, Pose, Reading
 from minimax_nav.mission.mission import Mission
-from minimax_nav.recording.recording import Recording, RecordingError, Sent
+from minimax_nav.recording import csv_frames
+from minimax_nav.recording.recording import EARLIEST_UNIX_TIME, Recording, RecordingError, Sent
 from minimax_nav.recording.table import Column, Table, read_table
 
-_METRES = ("m", "metres", "meters")
-COLUMNS = {
-    "time": Column(("time", "t", "stamp", "timestamp"), ("s", "sec", "seconds"), required=True),
-    "x": Column(("x", "east"), _METRES, required=True),
-    "y": Column(("y", "north"), _METRES, required=True),
+_TIME = Column(("time", "t", "stamp", "timestamp"), ("s", "sec", "seconds"), required=True)
+_OTHERS = {
     "penalty": Column(("penalty", "reading"), required=True),
     "flight": Column(("flight",)),
     "engaged": Column(("engaged",)),
     "commanded_heading": Column(("commanded_heading",), ("rad", "radians")),
 }
-EARLIEST_UNIX_TIME = 1e9
+COLUMNS = {"time": _TIME, **csv_frames.METRES, **_OTHERS}
+_PX4_HEADINGS = {"xy_valid", "timestamp_sample", "lat_lon_reset_counter", "time_utc_usec"}
+_SLOWEST_PX4_TOPIC = 1000.0  # seconds, and in microseconds its fastest
+_FAR_OFF = 100.0  # times the mission's speed, or a share of it, that only a wrong unit explains
+_NO_AIRCRAFT = 1000.0  # m/s
 
 
-def read_csv(path: Path, mission: Mission, now: float) -> Recording:
-    """`now`, a Unix time, dates a file whose own times are not Unix times."""
+def read_csv(
+    path: Path,
+    mission: Mission | None,
+    now: float,
+    reading: str | None = None,
+    overrides: Mapping[str, str] | None = None,
+) -> Recording:
+    """`now`, a Unix time, dates a file whose own times are not Unix times.
+
+    `reading` is the heading of the sensor, in place of `penalty`. With no `mission`, one is made
+    from the track, with `overrides` such as `sensor.threshold`.
+    """
+    frames = [csv_frames.METRES, csv_frames.DEGREES][:: 1 if mission else -1]
+    sensor = {"penalty": Column((reading.strip().lower(),), required=True)} if reading else {}
+    layouts = [{"time": _TIME, **frame, **_OTHERS, **sensor} for frame in (*frames, csv_frames.PX4)]
     try:
-        table = read_table(path, COLUMNS)
-        events = list(_events(table, mission.sample_time))
-        _check_seconds(table, mission)
+        table = read_table(path, *layouts)
+        times = table.values["time"] = _seconds(table)
+        flown = mission or csv_frames.mission_of(table, overrides or {})
+        if reading and flown.sensor.threshold is None:
+            raise InputError(f"reading is {reading}, which needs --above N or --below N")
+        places, notes = csv_frames.places_of(table, flown)
+        events = list(_events(table, places, flown.sample_time))
+        _check_seconds(table, places, flown)
     except InputError as cause:
         raise RecordingError(f"{path}: {cause}") from None
-    times = table.values["time"]
     torn = f"Line {table.torn_line} breaks off, so the recording ends at time {times[-1]:.15g}."
     return Recording(
         path,
         events,
-        mission,
+        flown,
         epoch=float(times[0]) if EARLIEST_UNIX_TIME <= times[0] <= now else now,
         sources=table.headings,
-        notes=(torn,) if table.torn_line else (),
+        notes=(*notes, torn) if table.torn_line else notes,
+        has_task=mission is not None,
     )
 
 
-def _check_seconds(table: Table, mission: Mission) -> None:
-    """Milliseconds show as rows that are far apart, of a vehicle that hardly moves."""
-    periods, east, north = (np.diff(table.values[name]) for name in ("time", "x", "y"))
-    strides = np.hypot(east, north)
-    known = np.isfinite(strides)
-    if known.any() and (period := np.median(periods[known])) > mission.max_pose_age:
-        speed = np.median(strides[known]) / period
-        if speed < mission.speed / 100:
-            raise InputError(
-                f"its rows are usually {period:g} apart in time, which in seconds would be a speed "
-                f"of {speed:.2g} m/s; allowed: times in seconds, not in milliseconds or less"
-            )
+def _seconds(table: Table) -> np.ndarray:
+    """PX4 writes microseconds, but a user may have turned them into seconds."""
+    times = table.values["time"]
+    if (wrong := ~np.isfinite(times)).any():
+        raise InputError(f"line {table.lines[wrong.argmax()]}: time is empty or not finite")
+    if len(times) > 1 and not np.ptp(times):
+        raise InputError(
+            f"the time column, {table.headings['time']!r}, is {times[0]:.15g} in every row; "
+            "allowed: seconds that rise, with all their digits"
+        )
+    from_px4 = table.names & _PX4_HEADINGS and len(times) > 1
+    return times / 1e6 if from_px4 and np.median(np.diff(times)) >= _SLOWEST_PX4_TOPIC else times
+
+
+def _check_seconds(table: Table, places: np.ndarray, mission: Mission) -> None:
+    """Milliseconds show as rows far apart, of a vehicle that hardly moves; days the other way."""
+    posed = np.isfinite(places).all(axis=1)
+    periods, strides = np.diff(table.values["time"][posed]), np.hypot(*np.diff(places[posed].T))
+    if not (periods > 0).any():
+        return
+    period, stride = np.median(periods[periods > 0]), np.median(strides)
+    slow = period > mission.max_pose_age and stride / period < mission.speed / _FAR_OFF
+    if slow or stride / period > max(mission.speed * _FAR_OFF, _NO_AIRCRAFT):
+        raise InputError(
+            f"the rows are usually {period:g} apart in the time column, "
+            f"{table.headings['time']!r}, which in seconds would be a speed of "
+            f"{stride / period:.2g} m/s; allowed: times in seconds, not in "
+            + ("milliseconds or less" if slow else "hours or days")
+        )
 
 
 def _clock(table: Table, sample_time: float) -> tuple[np.ndarray, np.ndarray]:
     """Each row's time on one clock over all flights, and whether the row begins a flight."""
     times = table.values["time"]
-    if (wrong := ~np.isfinite(times)).any():
-        raise InputError(f"line {table.lines[wrong.argmax()]}: time is empty or not finite")
     # A spreadsheet's merged cells give the flight's number only on its first row.
     numbers = table.values.get("flight", np.zeros(len(times)))
     numbered = np.flatnonzero(np.isfinite(numbers))
@@ -81,11 +116,11 @@ def _clock(table: Table, sample_time: float) -> tuple[np.ndarray, np.ndarray]:
     return times - times[0] + sample_time + np.cumsum(restarts), begins
 
 
-def _events(table: Table, sample_time: float) -> Iterator[Event | Sent]:
+def _events(table: Table, places: np.ndarray, sample_time: float) -> Iterator[Event | Sent]:
     clock, begins = _clock(table, sample_time)
     empty = np.full(len(clock), math.nan)
-    names = ("x", "y", "penalty", "engaged", "commanded_heading")
-    columns = [clock, begins, *(table.values.get(name, empty) for name in names)]
+    names = ("penalty", "engaged", "commanded_heading")
+    columns = [clock, begins, *places.T, *(table.values.get(name, empty) for name in names)]
     for now, begin, x, y, penalty, engaged, heading in zip(
         *(column.tolist() for column in columns), strict=True
     ):

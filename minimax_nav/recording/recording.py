@@ -12,6 +12,8 @@ from minimax_nav.guidance.news import Commanded
 from minimax_nav.mapping.memory import Memory
 from minimax_nav.mission.mission import Mission
 
+EARLIEST_UNIX_TIME = 1e9  # a smaller time is one since the start
+
 
 class RecordingError(InputError):
     """A recording cannot be read or replayed. The message names it."""
@@ -37,6 +39,9 @@ class Recording:
     notes: tuple[str, ...] = ()  # what a user should know, such as where it breaks off
     earlier_release: bool = False  # whether it was made by one with another learner
     answers: tuple[Commanded, ...] = ()  # every command in order, if a runtime wrote it
+    has_task: bool = True  # False if the mission was made from the track, goal and area included
+    is_survey: bool = False  # whether it is just a pilot's poses, each after its own readings
+    labels: tuple[str, ...] = ()  # when each flight was, and its file, if it is one of a log's
 
     def detections(self) -> np.ndarray:
         """For each pose, whether a zone was sensed since the pose before it."""

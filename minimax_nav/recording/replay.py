@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from minimax_nav.errors import InputError
 from minimax_nav.guidance import events as on
@@ -18,21 +19,29 @@ from minimax_nav.mapping.memory import Memory
 from minimax_nav.mission.mission import Goal
 from minimax_nav.recording.comparison import Comparison, Replayed, compare, compare_in_order
 from minimax_nav.recording.recording import Recording, RecordingError, Sent
-from minimax_nav.recording.scoring import score
+from minimax_nav.recording.scoring import Trace, score
+from minimax_nav.recording.surveyor import Surveyor
 from minimax_nav.sim.record import Flight
 
 _BEGIN_A_FLIGHT = on.NewFlight | on.HandOver | on.Activated | on.Reset
+_NO_COMMANDS = Comparison(0, ())
 
 
 @dataclass(frozen=True, eq=False)
 class Replay:
     recording: Recording
-    navigator: Navigator  # as the recording leaves it
+    learned: Memory  # with the motion, whether or not it counts
+    make_navigator: Callable[[], Navigator]
     flights: tuple[Flight, ...]  # scored on what was measured, as nothing truer is known
     goals: tuple[Goal, ...]  # of each flight
     comparison: Comparison
     steered: bool  # whether the vehicle was ever following a navigator
     notes: tuple[str, ...]
+
+    @cached_property
+    def navigator(self) -> Navigator:
+        """As the recording leaves it."""
+        return self.make_navigator()
 
     @property
     def learned_motion(self) -> bool:
@@ -40,7 +49,7 @@ class Replay:
         return self.steered and not self.comparison.differences
 
     def memory(self) -> Memory:
-        memory, start = self.navigator.memory(), self.recording.memory
+        memory, start = self.learned, self.recording.memory
         if self.learned_motion:
             return memory
         return replace(memory, vehicle=start.vehicle if start else {})
@@ -51,6 +60,10 @@ def replay(
 ) -> Replay:
     """With `pilot`, someone else flew throughout. `watch` is called after every step."""
     _check_usable(recording)
+    if recording.is_survey:
+        surveyor = Surveyor(recording)
+        surveyor.run(watch)
+        return _scored(recording, surveyor.trace, surveyor.memory(), surveyor.navigator)
     events = recording.events
     if pilot:
         events = [event for event in events if not isinstance(event, Engaged | Sent)]
@@ -64,16 +77,29 @@ def replay(
         sent = [event for event in events if isinstance(event, Sent)]
         comparison = compare(sent, player.commands)
     comparison = replace(comparison, earlier_release=recording.earlier_release)
-    goals = {step: goal for step, goal in player.goals.items() if step < len(player.steps)}
-    same = not comparison.differences
+    navigator, refusals = player.runtime.navigator, player.refusals.items()
+    result = _scored(recording, player.trace, navigator.memory(), lambda: navigator, comparison)
+    refused = (f"Refused{f' {n:,} times' if n > 1 else ''}: {refusal}." for refusal, n in refusals)
+    return replace(result, steered=player.steered, notes=(*result.notes, *refused))
+
+
+def _scored(
+    recording: Recording,
+    trace: Trace,
+    learned: Memory,
+    make_navigator: Callable[[], Navigator],
+    comparison: Comparison = _NO_COMMANDS,
+) -> Replay:
+    scored = list(score(trace, recording.mission, not comparison.differences, recording.has_task))
     return Replay(
         recording,
-        player.runtime.navigator,
-        tuple(score(player.steps, player.sensed, recording.mission, goals, same)),
-        tuple(goals.values()),
+        learned,
+        make_navigator,
+        tuple(flight for flight, _ in scored),
+        tuple(goal for _, goal in trace.flights()),
         comparison,
-        player.steered,
-        (*recording.notes, *_doubts(recording, player)),
+        steered=False,
+        notes=(*_unmeasured(scored), *recording.notes, *_doubts(recording, trace.steps)),
     )
 
 
@@ -84,7 +110,8 @@ def _check_usable(recording: Recording) -> None:
         first = f"; the first is ({poses[0].x:.10g}, {poses[0].y:.10g})" if poses else ""
         raise RecordingError(
             f"{recording.path}: has no position inside the mission's area, {mission.area}{first}. "
-            "Positions must be metres east and north, in the mission's frame"
+            "Positions must be metres east and north in the mission's frame, or degrees near its "
+            "origin"
         )
     readings = (event.value for event in recording.events if isinstance(event, Reading))
     usable = any(mission.sensor.checked(value) is not None for value in readings)
@@ -127,10 +154,8 @@ class Player:
         self.runtime = Runtime(recording.mission, recording.memory, epoch=recording.epoch)
         self.runtime.listeners.append(self._hear)
         self.runtime.take(Engaged(0.0, engaged))
-        self.steps: list[Stepped] = []
-        self.sensed: list[tuple[int, Sensed]] = []  # each with the number of steps before it
+        self.trace = Trace({0: self.runtime.navigator.goal})
         self.commands: list[Replayed] = []
-        self.goals = {0: self.runtime.navigator.goal}  # by the first step of each flight
         self.refusals: Counter[str] = Counter()
         self.steered = False
         self._watch, self._now = watch, 0.0
@@ -143,7 +168,7 @@ class Player:
             self.refusals[str(refusal)] += 1
             return
         if isinstance(event, _BEGIN_A_FLIGHT):
-            self.goals[len(self.steps)] = runtime.navigator.goal
+            self.trace.goals[len(self.trace.steps)] = runtime.navigator.goal
         elif isinstance(event, Tick) or (isinstance(event, Sent) and self._hold_has_changed()):
             self._note(None, runtime.command)
 
@@ -158,22 +183,33 @@ class Player:
         self.commands.append(Replayed(self._now, stamp, command, self.runtime.navigator.can_stop))
 
     def _hear(self, news: News) -> None:
+        trace = self.trace
         if isinstance(news, Sensed):
-            self.sensed.append((len(self.steps), news))
+            trace.sensed.append((len(trace.steps), news))
         elif isinstance(news, Stepped):
-            self.steps.append(news)
+            trace.steps.append(news)
+            trace.engaged.append(self.runtime.navigator.engaged)
             self._note(news.time, news.command)
             self.steered = self.steered or news.command.status is Status.FLYING
             if self._watch:
                 self._watch(self.runtime.navigator)
         elif isinstance(news, ZonesChanged) and news.refusal:
             self.refusals[news.refusal] += 1
+        elif isinstance(news, ZonesChanged):
+            trace.limits[len(trace.steps)] = self.runtime.navigator.keep_out.outline()
 
 
-def _doubts(recording: Recording, player: Player) -> Iterator[str]:
-    steps = player.steps
-    for refusal, count in player.refusals.items():
-        yield f"Refused{f' {count:,} times' if count > 1 else ''}: {refusal}."
+def _unmeasured(scored: list[tuple[Flight, list[str]]]) -> Iterator[str]:
+    for number, (flight, doubts) in enumerate(scored, 1):
+        if doubts:
+            known = "is unknown" if math.isnan(flight.exposure) else "may be more"
+            yield (
+                f"In flight {number:,}, {', and '.join(doubts)}. So {flight.unmeasured:,.1f} s "
+                f"were not measured, and the exposure {known}."
+            )
+
+
+def _doubts(recording: Recording, steps: list[Stepped]) -> Iterator[str]:
     for hold in DISTRUSTED:
         if count := sum(step.command.hold is hold for step in steps):
             yield f"Nothing was learned from {count:,} of {len(steps):,} poses: {hold}."

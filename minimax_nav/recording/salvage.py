@@ -18,12 +18,15 @@ from typing import NamedTuple
 
 from lz4.frame import LZ4FrameDecompressor
 
+from minimax_nav.recording.formats import MCAP, SQLITE, ZSTD, magic
+
 if sys.version_info >= (3, 14):
     from compression import zstd
 else:
     from backports import zstd
 
 MAX_CHUNK_BYTES = 1 << 30
+MAX_UNPACKED_BYTES = 1 << 32  # of a compressed part, which is unpacked into a temporary file
 
 _SCHEMA, _CHANNEL, _MESSAGE, _CHUNK, _DATA_END = 0x03, 0x04, 0x05, 0x06, 0x0F
 _RECORD = struct.Struct("<BQ")  # opcode, length
@@ -46,6 +49,44 @@ class Message(NamedTuple):
 
 class Damage(Exception):
     """Where a file breaks off, as the rest of a sentence that begins with its name."""
+
+
+def salvage(path: Path) -> Iterator[Message]:
+    """As `salvage_mcap`, for a bag's part of any kind, compressed as a whole or by message."""
+    for message in (_salvage_packed if magic(path).startswith(ZSTD) else _salvage_plain)(path):
+        if not message.data.startswith(ZSTD):  # as no serialised message does
+            yield message
+            continue
+        try:
+            data = zstd.ZstdDecompressor().decompress(message.data, MAX_CHUNK_BYTES)
+        except zstd.ZstdError:
+            raise Damage("has a message that cannot be unpacked") from None
+        yield message._replace(data=data)
+
+
+def _salvage_plain(path: Path) -> Iterator[Message]:
+    if (reader := {MCAP: salvage_mcap, SQLITE: salvage_sqlite}.get(magic(path))) is None:
+        raise Damage("holds no MCAP or SQLite data")
+    return reader(path)
+
+
+def _salvage_packed(path: Path) -> Iterator[Message]:
+    damage = None
+    with TemporaryDirectory() as folder:
+        plain = Path(folder, "part")
+        with zstd.open(path) as packed, plain.open("wb") as file:
+            try:
+                while block := packed.read1():
+                    if file.write(block) and file.tell() > MAX_UNPACKED_BYTES:
+                        raise Damage(f"unpacks past the limit of {MAX_UNPACKED_BYTES:,} bytes")
+            except (EOFError, zstd.ZstdError):
+                damage = Damage(f"is cut short or damaged after {file.tell():,} unpacked bytes")
+        try:
+            yield from _salvage_plain(plain)
+        except Damage as inner:
+            damage = damage or inner
+    if damage:
+        raise damage
 
 
 def salvage_mcap(path: Path) -> Iterator[Message]:

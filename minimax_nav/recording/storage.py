@@ -6,11 +6,12 @@ from pathlib import Path
 
 from rosbags.rosbag2 import Reader
 
-from minimax_nav.recording.formats import MCAP, SQLITE, magic
+from minimax_nav.recording.formats import MCAP, SQLITE, ZSTD, magic
 from minimax_nav.recording.recording import RecordingError
-from minimax_nav.recording.salvage import Damage, Message, Topic, salvage_mcap, salvage_sqlite
+from minimax_nav.recording.salvage import Damage, Message, Topic, salvage
 
-_SALVAGERS = {MCAP: salvage_mcap, SQLITE: salvage_sqlite}
+_PART = re.compile(r"(.*?)(?:_\d+)?\.(?:mcap|db3)(?:\.zstd)?", re.DOTALL)
+_EMPTY_FOLDER = "is a folder with no .mcap or .db3 file in it, and no .ulg, .bin or .tlog"
 
 
 class Bag:
@@ -28,7 +29,7 @@ class Bag:
         parts = _parts(path)
         # rosbags ignores a write-ahead log, which holds the last messages of a killed recorder.
         logged = any(Path(f"{part}-wal").exists() for part in parts)
-        refusal = None if logged else self._read_whole(path)
+        refusal = None if logged else _unlisted(path, parts) or self._read_whole(path)
         if logged or refusal:
             self._salvage(path, parts, refusal)
         self.messages.sort(key=lambda message: message.nanoseconds)
@@ -56,14 +57,11 @@ class Bag:
         return None
 
     def _salvage(self, path: Path, parts: list[Path], refusal: Exception | None) -> None:
-        readers = [(part, _SALVAGERS.get(magic(part))) for part in parts]
-        if not any(reader for _, reader in readers):
+        if not any(magic(part).startswith((MCAP, SQLITE, ZSTD)) for part in parts):
             raise RecordingError(f"{path}: {_why_not_a_bag(path, parts, refusal)}")
-        for part, reader in readers:
+        for part in parts:
             try:
-                if reader is None:
-                    raise Damage("holds no MCAP or SQLite data")
-                self.messages.extend(self._sift(reader(part)))
+                self.messages.extend(self._sift(salvage(part)))
             except Damage as damage:
                 self.damage.append(f"{part.name} {damage}")
         if path.is_dir() and not self.damage:
@@ -80,25 +78,44 @@ class Bag:
 
 
 def _parts(path: Path) -> list[Path]:
-    """The storage files, with `_2` before `_10`."""
+    """The storage files, with `_2` before `_10`.
+
+    A recorder compresses a part once it is full, and then deletes the plain one. If both are
+    there it was killed between, and only the plain one is sure to be whole.
+    """
     if not path.is_dir():
         return [path]
-    parts = [part for part in path.iterdir() if part.suffix in (".mcap", ".db3")]
-    runs = {re.sub(r"_\d+$", "", part.stem) for part in parts}
+    found = {part.name: form[1] for part in path.iterdir() if (form := _PART.fullmatch(part.name))}
+    names = {name.removesuffix(".zstd") for name in found}
+    runs = set(found.values())
     if len(runs) > 1 and not (path / "metadata.yaml").exists():
-        names = ", ".join(sorted(runs))
-        raise RecordingError(f"{path}: holds several recordings ({names}); name one")
-    return sorted(parts, key=lambda part: (len(part.name), part.name))
+        listed = ", ".join(sorted(runs))
+        raise RecordingError(f"{path}: holds several recordings ({listed}); name one")
+    in_order = sorted(names, key=lambda name: (len(name), name))
+    return [path / (name if name in found else f"{name}.zstd") for name in in_order]
+
+
+def _unlisted(path: Path, parts: list[Path]) -> Damage | None:
+    """A killed recorder may leave a description that is older than its last parts."""
+    if not (path / "metadata.yaml").is_file():
+        return None
+    listing = (path / "metadata.yaml").read_text("utf-8", "replace")
+    for part in parts:
+        run = re.escape(_PART.sub(r"\1", part.name))
+        if (
+            re.search(rf"\b{run}(_0)?\.(mcap|db3)", listing)
+            and part.name.removesuffix(".zstd") not in listing
+        ):
+            return Damage(f"it does not list {part.name}")
+    return None
 
 
 def _why_not_a_bag(path: Path, parts: list[Path], refusal: Exception | None) -> str:
     if path.is_dir():
         if (path / "metadata.yaml").exists():
             return f"cannot be read as a rosbag2 recording: {refusal}"
-        return "its recording is empty" if parts else "is a folder with no .mcap or .db3 file in it"
+        return "its recording is empty" if parts else _EMPTY_FOLDER
     start = magic(path)
     if start.startswith(b"#ROSBAG"):
         return "is a ROS 1 bag; convert it with rosbags-convert"
-    if path.suffix == ".zstd":
-        return "is a compressed part of a bag; name its folder, or unpack it with zstd -d"
     return "is neither an MCAP nor an SQLite file" if start else "is empty"

@@ -16,6 +16,7 @@ from minimax_nav.errors import InputError
 
 MAX_BYTES = 200_000_000
 MAX_TITLE_LINES = 50
+MAX_LISTED = 80  # headings in a message
 
 _DELIMITERS = (",", ";", "\t", "|", " ")
 _WORDS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0} | dict.fromkeys(
@@ -23,6 +24,7 @@ _WORDS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0} | dict.fromkeys(
 )
 _HEADING = re.compile(r"#?\s*(.*?)\s*(?:[(\[/]\s*(.*?)\s*[)\]]?)?")
 _COULD_BE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_MILLIONS = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})+")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?:[,\s'’]\d{3})+(?:\.\d*)?")
 _SWAP_MARKS = str.maketrans(",.", ".,")
 
@@ -38,20 +40,27 @@ class Column:
 class Table:
     values: dict[str, np.ndarray]  # NaN where a cell is empty
     headings: dict[str, str]
+    names: frozenset[str]  # all the headings, in lower case; none if it has no headings
     lines: list[int]  # of each row
     torn_line: int | None  # a last line that was left out because it breaks off
 
 
-def read_table(path: Path, columns: Mapping[str, Column]) -> Table:
-    """A file with no headings must have just the required columns, in order."""
-    text = _read_text(path)
-    delimiter, skipped, header = _find_header(text, columns)
+Layout = Mapping[str, Column]
+
+
+def read_table(path: Path, *layouts: Layout) -> Table:
+    """In the layout whose required columns it has: that with the most, and then the first.
+
+    A file with no headings must have just those of the first layout, in order.
+    """
+    data = _read_bytes(path)
+    columns, delimiter, skipped, header = _find_header(data, layouts)
     places = _places(header, columns)
     last = max(places.values())
     cells: dict[str, list[str]] = {key: [] for key in places}
     lines: list[int] = []
     short = None
-    for line, row in _rows(text, delimiter):
+    for line, row in _rows(data, delimiter):
         if line <= skipped or row == header or _is_remark(row, len(header)):
             continue
         if short:
@@ -74,6 +83,7 @@ def read_table(path: Path, columns: Mapping[str, Column]) -> Table:
     return Table(
         {key: _numbers(key, column, lines, marks[key]) for key, column in cells.items()},
         {key: header[place].strip() for key, place in places.items()},
+        frozenset(_name_and_unit(heading)[0] for heading in header if skipped),
         lines,
         short[0] if short else None,
     )
@@ -85,22 +95,21 @@ def _is_remark(row: list[str], width: int) -> bool:
     return not text or text.startswith("# ") or (text.startswith("#") and len(row) < width)
 
 
-def _read_text(path: Path) -> str:
+def _read_bytes(path: Path) -> bytes:
     with path.open("rb") as file:
         large = path.stat().st_size > MAX_BYTES
-        if large or len(raw := file.read(MAX_BYTES + 1)) > MAX_BYTES:
+        if large or len(data := file.read(MAX_BYTES + 1)) > MAX_BYTES:
             raise InputError(f"is larger than the limit of {MAX_BYTES:,} bytes")
-    try:
-        text = raw.decode("utf-8-sig").rstrip("\0\x1a")
-    except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:
-        raise InputError('is neither a rosbag2 file nor UTF-8 text; save it as "CSV UTF-8"')
-    return text
+    data = data.rstrip(b"\0\x1a")  # what a power cut leaves, and the end mark of DOS
+    if b"\0" in data:
+        raise InputError('is neither a known kind of log nor UTF-8 text; save it as "CSV UTF-8"')
+    return data
 
 
-def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+def _rows(data: bytes, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    # Numbers are the same in a Windows code page, and what else it spells does not count.
+    text = io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", "replace", newline="")
+    reader = csv.reader(text, delimiter=delimiter, skipinitialspace=True)
     try:
         for row in reader:
             yield reader.line_num, row
@@ -108,12 +117,16 @@ def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
         raise InputError(f"line {reader.line_num} is not CSV: {cause}") from None
 
 
-def _meaning(heading: str, columns: Mapping[str, Column]) -> tuple[str | None, str]:
-    """The column that a heading such as `Time (s)` or `x_m` stands for, and its unit."""
+def _name_and_unit(heading: str) -> tuple[str, str]:
     parts = _HEADING.fullmatch(" ".join(heading.lower().split()))
-    name, unit = (re.sub("[ -]", "_", parts[1]), parts[2] or "") if parts else ("", "")
+    return (re.sub("[ -]", "_", parts[1]), parts[2] or "") if parts else ("", "")
+
+
+def _meaning(heading: str, columns: Layout) -> tuple[str | None, str]:
+    """The column that a heading such as `Time (s)` or `x_m` stands for, and its unit."""
+    name, unit = _name_and_unit(heading)
     for key, column in columns.items():
-        if name in column.names:
+        if name in column.names or heading.strip().lower() in column.names:
             return key, unit
         stem, _, suffix = name.rpartition("_")
         if stem in column.names and suffix in column.units:
@@ -121,36 +134,40 @@ def _meaning(heading: str, columns: Mapping[str, Column]) -> tuple[str | None, s
     return None, ""
 
 
-def _find_header(text: str, columns: Mapping[str, Column]) -> tuple[str, int, list[str]]:
-    """The delimiter, the last line before the data, and the headings."""
-    required = [key for key, column in columns.items() if column.required]
+def _find_header(data: bytes, layouts: Sequence[Layout]) -> tuple[Layout, str, int, list[str]]:
+    """The layout, the delimiter, the last line before the data, and the headings."""
     rows = [
         (delimiter, line, row)
         for delimiter in _DELIMITERS
-        for line, row in islice(_rows(text[:100_000], delimiter), MAX_TITLE_LINES)
+        for line, row in islice(_rows(data[:100_000], delimiter), MAX_TITLE_LINES)
         if "".join(row).strip()
     ]
     if not rows:
         raise InputError("is empty")
 
-    def missing(row: list[str]) -> list[str]:
-        found = {_meaning(heading, columns)[0] for heading in row}
-        return [key for key in required if key not in found]
+    def missing(layout: Layout, row: list[str]) -> list[str]:
+        found = {_meaning(heading, layout)[0] for heading in row}
+        return [key for key, column in layout.items() if column.required and key not in found]
 
-    delimiter, line, header = min(rows, key=lambda entry: len(missing(entry[2])))
-    if not missing(header):
-        return delimiter, line, header
+    layout, delimiter, line, header = min(
+        ((layout, *entry) for layout in layouts for entry in rows),
+        key=lambda entry: (len(missing(entry[0], entry[3])), -len(missing(entry[0], []))),
+    )
+    if not missing(layout, header):
+        return layout, delimiter, line, header
+    required = missing(layouts[0], [])
     for other, first, row in rows:
         numeric = all(re.fullmatch(r"\s*[+-]?[\d.,]+(e[+-]?\d+)?\s*", cell, re.I) for cell in row)
         if first == rows[0][1] and len(row) == len(required) and numeric:
-            return other, 0, required
+            return layouts[0], other, 0, required
     raise InputError(
-        f"has no column for {', '.join(missing(header))}; line {line} has "
-        f"{', '.join(map(reprlib.repr, header[:20]))}; needed: headings {', '.join(required)}"
+        f"has no column for {', '.join(missing(layout, header))}; line {line} has "
+        f"{', '.join(map(reprlib.repr, header[:MAX_LISTED]))}; "
+        f"needed: headings {', '.join(missing(layout, []))}"
     )
 
 
-def _places(header: list[str], columns: Mapping[str, Column]) -> dict[str, int]:
+def _places(header: list[str], columns: Layout) -> dict[str, int]:
     places: dict[str, int] = {}
     for place, heading in enumerate(header):
         key, unit = _meaning(heading, columns)
@@ -193,6 +210,8 @@ def _plain_mark(column: list[str]) -> str | None:
         once = marks and marks.count(marks[-1]) == 1
         if once and not _COULD_BE_THOUSANDS.fullmatch(cell.strip()):
             return str(marks[-1])
+        if _MILLIONS.fullmatch(cell.strip()):
+            return str(marks[-1].translate(_SWAP_MARKS))
     return None
 
 

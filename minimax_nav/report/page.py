@@ -45,8 +45,8 @@ def write_page(path: str | PathLike[str], story: Story, history: History) -> Non
         if story.navigator.mission.sensor.threshold is None
         else f"time with the {known} level beyond the threshold",
         notes=_each("li", story.notes[-MAX_LISTED:]),
-        tiles="".join(f"<div>{_term(*tile)}</div>" for tile in _tiles(story.flights)),
-        table=_table(story.flights),
+        tiles="".join(f"<div>{_term(*tile)}</div>" for tile in _tiles(story)),
+        table=_table(story),
         settings="".join(_settings(*section) for section in story.settings.items()),
         colours=" ".join(f"--{name}: {colour};" for name, colour in colours.items()),
         style=_asset("report.css"),
@@ -75,19 +75,29 @@ def _figure(value: float) -> str:
     return f"{value:,.{decimals}f}" if math.isfinite(value) else "none"
 
 
-def _trend(values: list[float], noun: str) -> tuple[str, str]:
-    last = f"{_figure(values[-1])}\N{NO-BREAK SPACE}s"
-    if len(values) == 1:
+def _exposure(flight: Flight) -> str:
+    return flight.exposure_in_words(_figure(flight.exposure))
+
+
+def _trend(figures: list[str], noun: str) -> tuple[str, str]:
+    last = figures[-1] + "\N{NO-BREAK SPACE}s" * figures[-1][-1].isdigit()
+    if len(figures) == 1:
         return last, ""
-    return f"{_figure(values[0])} → {last}", f"first {noun} → last"
+    return f"{figures[0]} → {last}", f"first {noun} → last"
 
 
-def _tiles(flights: tuple[Flight, ...]) -> Iterator[tuple[str, str, str]]:
+def _tiles(story: Story) -> Iterator[tuple[str, str, str]]:
     """The name, figure and small print of each headline."""
+    flights = story.flights
+    exposure = "Exposure", *_trend([_exposure(flight) for flight in flights], "flight")
+    if not story.has_task:
+        in_all = f"{_figure(sum(flight.time for flight in flights))}\N{NO-BREAK SPACE}s in all"
+        yield from (("Flights", f"{len(flights):,}", in_all), exposure)
+        return
     of_all = f"of {len(flights):,}"
-    arrivals = [flight.time for flight in flights if flight.arrived]
+    arrivals = [_figure(flight.time) for flight in flights if flight.arrived]
     yield "Arrived", f"{len(arrivals):,} {of_all}", "flights"
-    yield "Exposure", *_trend([flight.exposure for flight in flights], "flight")
+    yield exposure
     if arrivals:
         yield "Time", *_trend(arrivals, "arrival")
     verdicts = Counter(map(verdict, flights))
@@ -106,7 +116,8 @@ def _tiles(flights: tuple[Flight, ...]) -> Iterator[tuple[str, str, str]]:
             yield fault, f"{count:,} {of_all}", "flights"
 
 
-def _table(flights: tuple[Flight, ...]) -> str:
+def _table(story: Story) -> str:
+    flights = story.flights
     headings = (
         "Flight",
         "Arrived",
@@ -119,8 +130,9 @@ def _table(flights: tuple[Flight, ...]) -> str:
     rows = [
         (
             number,
-            "yes" if flight.arrived else "no",
-            *map(_figure, (flight.exposure, flight.time, flight.bound, flight.clearance)),
+            "yes" if flight.arrived else "no" if story.has_task else "no goal",
+            _exposure(flight),
+            *map(_figure, (flight.time, flight.bound, flight.clearance)),
             flight.setback,
         )
         for number, flight in enumerate(flights[:MAX_ROWS], 1)

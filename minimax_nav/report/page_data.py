@@ -59,7 +59,9 @@ def page_data(story: Story, frames: Mapping[int, Maps]) -> dict[str, Any]:
         "zones": story.zones,
         "blocked": keep_out.blocked.any(),
         "costly": keep_out.cost.any(),
-        "unfinished": not all(flight.arrived for flight in story.flights),
+        "task": story.has_task,
+        "unfinished": story.has_task and not all(flight.arrived for flight in story.flights),
+        "unmeasured": any(flight.unmeasured for flight in story.flights),
     }
     known = _shades(shrink(keep_out.cost, KNOWN_SIDE), shrink(keep_out.blocked, KNOWN_SIDE))
     last = {len(times) - 1: Maps.of(story.navigator, FRAME_SIDE)}
@@ -107,6 +109,7 @@ def _flight(flight: Flight, first: int, goal: list[float]) -> dict[str, Any]:
         "goal": goal,
         "arrived": flight.arrived,
         "verdict": verdict(flight),
+        **({"unmeasured": True} if flight.unmeasured else {}),
         **{key: float(f"{n:.5g}") if math.isfinite(n) else None for key, n in scores.items()},
     }
 

@@ -61,7 +61,11 @@ def _draw_flights(axes: Axes, story: Story) -> None:
         drawing.draw_tracks(axes, tracks, label, COLOURS[colour], **style)
 
     def scored(number: int) -> str:
-        return f"flight {number:,}: {story.flights[number - 1].exposure:,.2f} s exposed"
+        flight = story.flights[number - 1]
+        exposure = flight.exposure_in_words(f"{flight.exposure:,.2f} s")
+        return f"flight {number:,}: {exposure} " + (
+            "exposed" if flight.exposure >= 0 else "exposure"
+        )
 
     numbers = np.arange(1, len(story.flights) + 1)
     draw(numbers[:-1][:1], scored(1), "ink", linewidth=1.6, linestyle=(0, (1, 1.2)))

@@ -9,7 +9,9 @@ import numpy as np
 
 from minimax_nav.guidance.navigator import Navigator
 from minimax_nav.mission.mission import Goal, Mission
+from minimax_nav.recording.recording import Recording
 from minimax_nav.recording.replay import Replay
+from minimax_nav.recording.surveyor import MAPS_SHOWN
 from minimax_nav.report.raster import shrink
 from minimax_nav.sim.radar import Radar
 from minimax_nav.sim.record import Flight, Run
@@ -21,6 +23,8 @@ FRAME_SIDE = 128
 MAX_FRAME_CELLS = 4_000_000  # over all frames, as kept
 MAX_CELLS_READ = 100_000_000  # over all frames, on the navigator's own grid
 FEWEST_FRAMES, MOST_FRAMES = 24, 2000
+MAX_LABELS = 200
+_NO_TASK = "With no mission, the area is taken from the track, and the goal is where it begins."
 
 
 class Maps(NamedTuple):
@@ -44,13 +48,19 @@ class History:
     that is when the maps change most.
     """
 
-    def __init__(self, grid: Grid, detections: np.ndarray) -> None:
+    def __init__(self, grid: Grid, detections: np.ndarray, most: int = MOST_FRAMES) -> None:
         kept = min(grid.nx, FRAME_SIDE) * min(grid.ny, FRAME_SIDE)
-        most = min(MAX_FRAME_CELLS // kept, MAX_CELLS_READ // (grid.nx * grid.ny), MOST_FRAMES)
+        most = min(MAX_FRAME_CELLS // kept, MAX_CELLS_READ // (grid.nx * grid.ny), most)
         halves = np.arange(len(detections)), np.flatnonzero(detections)
         self._due = {int(n) for half in halves for n in spread(half, max(most, FEWEST_FRAMES) // 2)}
         self._step = 0
         self.frames: dict[int, Maps] = {}
+
+    @classmethod
+    def of_recording(cls, recording: Recording) -> "History":
+        """A survey's map changes only so often, and more frames would repeat it."""
+        most = 4 * MAPS_SHOWN if recording.is_survey else MOST_FRAMES
+        return cls(recording.mission.exemplars, recording.detections(), most)
 
     def watch(self, navigator: Navigator) -> None:
         if self._step in self._due:
@@ -73,6 +83,7 @@ class Story:
     settings: Mapping[str, Mapping[str, Any]]  # by heading
     notes: tuple[str, ...] = ()
     zones: tuple[np.ndarray, ...] = ()  # the true outlines that emitters or a field give
+    has_task: bool = True  # False if nobody was flying to the goal, or keeping to the area
 
     @property
     def cost_unit(self) -> str:
@@ -108,7 +119,10 @@ class Story:
     @classmethod
     def of_replay(cls, replay: Replay) -> "Story":
         recording = replay.recording
-        settings = {"Read from": recording.sources, "Mission": _shown(recording.mission)}
+        labels = {
+            f"flight {n:,}": label for n, label in enumerate(recording.labels[:MAX_LABELS], 1)
+        }
+        settings = {"Read from": recording.sources | labels, "Mission": _shown(recording.mission)}
         return cls(
             recording.path.resolve().name,
             replay.flights,
@@ -116,7 +130,8 @@ class Story:
             replay.navigator,
             None,
             settings,
-            (*replay.notes, str(replay.comparison)),
+            (*replay.notes, str(replay.comparison) if recording.has_task else _NO_TASK),
+            has_task=recording.has_task,
         )
 
 

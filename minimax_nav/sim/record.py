@@ -33,6 +33,14 @@ class Flight:
     entered_known_zone: bool = False
     sensor: Sensor = Sensor()
     clearance: float = math.inf  # m, the least to any hard limit; negative beyond one
+    # Seconds of a recorded flight with no reading. If there are any, an `exposure` of 0 is NaN.
+    unmeasured: float = 0.0
+
+    def exposure_in_words(self, figure: str) -> str:
+        """`figure` is `exposure` as text, which alone could say more than is known."""
+        if math.isnan(self.exposure):
+            return "unknown"
+        return f"≥{figure}" if self.unmeasured else figure
 
     @property
     def detections(self) -> np.ndarray:
@@ -93,7 +101,10 @@ class Flight:
             "left_area entered_known_zone clearance filtered warning"
         )
         scores = {name: getattr(self, name) for name in names.split()}
-        return {name: None if score == math.inf else score for name, score in scores.items()}
+        return {
+            name: None if isinstance(score, float) and not math.isfinite(score) else score
+            for name, score in scores.items()
+        }
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,14 +20,19 @@ class LimitScore(NamedTuple):
     clearance: float  # m, the least to any hard limit; negative beyond one
 
 
-def score_limits(mission: Mission, track: np.ndarray) -> LimitScore:
-    """For an (n, 2) track. The area, the fences and the zones are each scored by themselves."""
-    from minimax_nav.mission.clearance import AREA, FENCES, ZONES, along_track  # loads numba
+def score_limits(mission: Mission, track: np.ndarray, live: Outline | None = None) -> LimitScore:
+    """For an (n, 2) track. The area, the fences and the zones are each scored by themselves.
+
+    `live` fences and zones take the place of the mission's.
+    """
+    # This loads numba.
+    from minimax_nav.mission.clearance import AREA, FENCES, ZONES, along_track, bounds_of
 
     grid = mission.exemplars
+    bounds = _bounds(grid, mission.zones) if live is None else bounds_of(grid, live)
     # With each point twice, rows take turns: a point, and the line to the next.
     points = np.repeat(np.subtract(track, (grid.x0, grid.y0), dtype=float), 2, axis=0)
-    found = along_track(_bounds(grid, mission.zones), np.ascontiguousarray(points))[1:].T
+    found = along_track(bounds, np.ascontiguousarray(points))[1:].T
     # The area includes its edge. A line through a zone thinner than a step has a clearance of 0.
     within = found[AREA] >= 0
     if not within[0]:  # it has not come in until it is within the fences too

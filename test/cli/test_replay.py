@@ -9,8 +9,10 @@ from support.ground import square_km
 from support.memories import FIXTURES, zones_of
 from support.recordings import flown, pilot_rows, usual_run, write_csv
 
+from benchmarks.flight_logs import HOME, trip, write_dataflash, write_ulog
 from minimax_nav.cli import main
 from minimax_nav.guidance.memory_file import encode, load, save
+from minimax_nav.zones.geo import to_lat_lon
 
 MISSION = "test.mission.yaml"
 
@@ -68,9 +70,10 @@ def test_a_pilots_log_adds_zones_to_a_memory_and_leaves_its_motion_model(command
         ("absent.mcap", "absent.mcap: No such file"),
         ("log.csv", "give one with --mission"),
         ("log.csv --mission paper", "no position inside the mission's area"),
-        (f"log.csv --mission {MISSION} --report log.csv", "a name ending in .html"),
+        (f"log.csv --mission {MISSION} --report out.csv", "a name ending in .html"),
         (f"log.csv --mission {MISSION} --memory log.csv", "not a minimax_nav memory file"),
         (f"log.csv --mission {MISSION} --start-memory absent", "absent: cannot be read"),
+        (f"log.csv log.csv --mission {MISSION}", "so it is replayed by itself"),
         (f"{MISSION} --mission {MISSION}", "has no column for"),
     ],
 )
@@ -157,3 +160,62 @@ def test_a_glitch_of_the_position_breaks_no_limit(tmp_path, command):
     write_csv(tmp_path / "log.csv", rows)
     (flight,) = json.loads(command(f"replay log.csv --mission {MISSION} --json"))["flights"]
     assert (flight["left_area"], flight["clearance"]) == (False, 4)
+
+
+def test_one_command_turns_a_folder_into_a_map_and_a_memory_for_another_origin(command):
+    Path("old").mkdir()
+    write_ulog(Path("old/<b>.ulg"), trip(north=-20))
+    write_dataflash(Path("old/2.BIN"), trip(booted=1.71e9))
+    sensor = "--reading GPS.NSats --reading vehicle_gps_position.satellites_used --below 9"
+    printed = command(f"replay old {sensor} --memory site.mem --report r.html")
+    assert "2023-11-14 22:13 UTC, <b>.ulg" in printed
+    assert "UTC, &lt;b&gt;.ulg" in Path("r.html").read_text()
+    assert "<dt>Arrived" not in Path("r.html").read_text()
+    learned = Path("site.mem").read_bytes()
+    result = json.loads(command(f"replay old {sensor} --memory site.mem --json"))
+    assert Path("site.mem").read_bytes() == learned
+    assert [(each["arrived"], each["clearance"]) for each in result["flights"]] == [(None,) * 2] * 2
+    assert result["origin"]["lon"] == 8
+
+    lat, lon = to_lat_lon(HOME, -350, -500)  # which puts the zone's middle at (500, 490)
+    site = square_km(sensor={"threshold": 9, "danger": "below"}, origin={"lat": lat, "lon": lon})
+    Path("site.yaml").write_text(json.dumps(site.to_dict()))
+    plan = json.loads(command("plan site.yaml --from 100 500 --json --memory site.mem"))
+    assert shapely.LineString(plan["route"]).distance(shapely.Point(500, 490)) > 30
+
+
+def test_no_file_that_is_read_is_written_over(command):
+    Path("old").mkdir()
+    log = write_ulog(Path("old/a.ulg"), trip())
+    Path("r.html").symlink_to(log)
+    assert "r.html: is an input" in command("replay old --report r.html", 2)
+
+
+def test_a_second_report_may_replace_the_first_in_the_folder_of_logs(command):
+    write_ulog(Path("a.ulg"), trip())
+    Path("r.html").write_text("an earlier report")
+    printed = command("replay . --reading sensor_mag.field --above 9 --report r.html")
+    assert printed.endswith("Wrote r.html\n")
+
+
+def test_unknown_exposure_is_never_shown_as_zero(tmp_path, command):
+    rows = [(time, x, y, "" if time else 0) for time, x, y, _ in pilot_rows()]
+    write_csv(tmp_path / "log.csv", rows)
+    printed = command(f"replay log.csv --mission {MISSION} --report r.html --picture p.svg")
+    assert "22.0     unknown" in printed
+    assert "22 of 23 poses had no reading" in printed
+    page = Path("r.html").read_text()
+    for shown in ("<dt>Exposure</dt><dd>unknown</dd>", "<td>unknown</td>", '"unmeasured":true'):
+        assert shown in page
+    assert "unknown exposure" in Path("p.svg").read_text()
+    (flight,) = json.loads(command(f"replay log.csv --mission {MISSION} --json"))["flights"]
+    assert (flight["exposure"], flight["unmeasured"]) == (None, 19)
+
+
+def test_an_exposure_that_was_measured_in_part_is_shown_as_a_least(tmp_path, command):
+    write_csv(
+        tmp_path / "log.csv", [(time + 30 * (time > 12), *rest) for time, *rest in pilot_rows()]
+    )
+    printed = command(f"replay log.csv --mission {MISSION}")
+    assert "≥7.00" in printed
+    assert "the poses have a gap of 31.0 s, from 12.0 s in" in printed

@@ -13,7 +13,7 @@ from support.memories import alarms_of
 from minimax_nav import InputError, Navigator
 from minimax_nav.mavlink.sensor import Sensor
 from minimax_nav.mavlink.settings import LinkSettings
-from minimax_nav.mavlink.unknown import unknown_values
+from minimax_nav.recording.unknown import unknown_values
 from minimax_nav.sim.flights import fly
 from minimax_nav.sim.scenario import Scenario, find
 

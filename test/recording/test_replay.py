@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -15,10 +16,13 @@ from support.recordings import (
 )
 
 from minimax_nav.guidance.command import Hold
+from minimax_nav.guidance.events import Fence, Mask
+from minimax_nav.mission.mission import Origin
 from minimax_nav.recording.bag_log import read_bag
 from minimax_nav.recording.csv_log import read_csv
 from minimax_nav.recording.recording import RecordingError
 from minimax_nav.recording.replay import replay
+from minimax_nav.zones.geo import to_lat_lon
 
 
 @pytest.fixture
@@ -142,3 +146,47 @@ def test_a_recorded_run_over_a_field_replays_without_the_raster(tmp_path):
     assert result.recording.mission.sensor == run.scenario.mission.sensor
     assert np.array_equal(result.flights[0].penalties, run.flights[0].penalties)
     assert (result.comparison.compared, result.comparison.differences) == (samples(run), ())
+
+
+@pytest.mark.parametrize(("seconds", "arrived", "time"), [(21, True, 18.5), (15, False, 14)])
+def test_a_pilot_who_sets_off_from_the_goal_arrives_by_coming_back(
+    replayed, seconds, arrived, time
+):
+    rows = [(t, 100 + 8 * abs(t - 10), 180, t == 10) for t in range(seconds)]
+    (flight,) = replayed(rows).flights
+    assert (flight.arrived, flight.time, flight.exposure) == (arrived, pytest.approx(time), 1)
+
+
+def test_a_sensor_that_reads_at_every_third_pose_loses_no_exposure(replayed):
+    rows = [(time, x, y, "" if time % 3 else hit) for time, x, y, hit in pilot_rows()]
+    result = replayed(rows)
+    assert (result.flights[0].exposure, result.notes) == (9, ())
+
+
+def test_rows_that_are_always_far_apart_have_no_gap(replayed):
+    result = replayed(pilot_rows()[::4])
+    assert (result.flights[0].exposure, result.notes) == (4, ())
+
+
+def _mask(now):
+    values = np.zeros((20, 20), np.int8)
+    values[9:12, 9:11] = 100  # x from 90 to 110
+    return Mask(now, values, 10.0, 0.0, 0.0, 0.0)
+
+
+def _fence(now):
+    home = Origin(45.0, 10.0)
+    return Fence(now, (((5004, 10.0, 0.0, *to_lat_lon(home, 100, 100.5)),),), home)
+
+
+@pytest.mark.parametrize("zones", [_mask, _fence])
+@pytest.mark.parametrize(
+    ("begins", "ends", "entered"), [(2, 99, True), (16, 99, False), (2, 8, False)]
+)
+def test_live_zones_are_scored_while_they_are_in_force(tmp_path, zones, begins, ends, entered):
+    recording = read_csv(write_csv(tmp_path / "log.csv", pilot_rows()), mission(), 0.0)
+    events = [*recording.events, zones(begins + 0.5), Fence(ends + 0.5, (), None)]
+    recording = replace(recording, events=sorted(events, key=lambda event: event.now))
+    (flight,) = replay(recording).flights
+    assert (flight.entered_known_zone, flight.left_area) == (entered, False)
+    assert (flight.clearance < 0) == entered

@@ -8,6 +8,7 @@ from rosbags.rosbag2 import CompressionMode
 from support.recordings import messages, offset_of_pose, write_bag
 
 from minimax_nav.errors import InputError
+from minimax_nav.recording import salvage
 from minimax_nav.recording.storage import Bag
 
 
@@ -100,6 +101,44 @@ def test_a_killed_recorders_parts_are_read_in_order_with_no_metadata(tmp_path, w
     assert "metadata.yaml is missing" in bag.damage[0]
 
 
+def killed(folder, storage, modes):
+    """A folder with a part for each mode of compression, and no description."""
+    (folder / "killed").mkdir()
+    entries = sorted(messages(), key=lambda entry: entry[1])
+    size = len(entries) // len(modes) + 1
+    for number, mode in enumerate(modes):
+        part = write_bag(folder / str(number), entries[number * size :][:size], storage, mode)
+        yield part.rename(folder / "killed" / f"run_{number}{''.join(part.suffixes)}")
+
+
+@pytest.mark.parametrize("storage", ["mcap", "sqlite3"])
+@pytest.mark.parametrize(
+    "modes", [(CompressionMode.FILE, CompressionMode.FILE, None), (CompressionMode.MESSAGE,) * 2]
+)
+def test_a_killed_recorders_compressed_parts_are_all_read(tmp_path, whole, storage, modes):
+    *_, last = killed(tmp_path, storage, modes)
+    last.with_name(f"{last.name}.zstd").write_bytes(b"\x28\xb5\x2f\xfd")  # it had just begun
+    assert read(last.parent).messages == whole
+
+
+def test_a_compressed_part_that_is_cut_or_too_large_is_named(tmp_path, whole, monkeypatch):
+    first, last = killed(tmp_path, "mcap", [CompressionMode.FILE] * 2)
+    last.write_bytes(last.read_bytes()[:-9])
+    bag = read(last.parent)
+    assert bag.messages[: len(whole) // 2] == read(first).messages[: len(whole) // 2] != []
+    assert "run_1.mcap.zstd is cut short" in bag.damage[0]
+    monkeypatch.setattr(salvage, "MAX_UNPACKED_BYTES", 100)
+    assert read(first).damage == ["run_0.mcap.zstd unpacks past the limit of 100 bytes"]
+
+
+def test_parts_that_are_newer_than_the_description_are_read(tmp_path, whole):
+    first = write_bag(tmp_path / "run", messages()[:100])
+    write_bag(tmp_path / "later", messages()[100:]).rename(first.with_name("run_1.mcap"))
+    bag = read(first.parent)
+    assert bag.messages == whole
+    assert "does not list run_1.mcap" in bag.damage[0]
+
+
 def test_messages_that_are_only_in_the_write_ahead_log_are_read(tmp_path, whole):
     file = write_bag(tmp_path / "bag", messages(), "sqlite3")
     with closing(sqlite3.connect(file, isolation_level=None)) as database:
@@ -117,7 +156,6 @@ def test_messages_that_are_only_in_the_write_ahead_log_are_read(tmp_path, whole)
         ("a.mcap", b"", "is empty"),
         ("a.db3", b"time,x,y", "neither an MCAP nor an SQLite file"),
         ("a.bag", b"#ROSBAG V2.0\n", "ROS 1 bag"),
-        ("a.db3.zstd", b"\x28\xb5\x2f\xfd", "name its folder"),
     ],
 )
 def test_a_file_that_is_no_bag_is_refused_with_the_cause(tmp_path, name, content, cause):

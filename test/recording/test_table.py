@@ -21,6 +21,7 @@ def read(tmp_path):
 SAVED = {
     "clean": CLEAN,
     "mark and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "a Windows code page": ("Zürich, 3 °C\n" + CLEAN).encode("cp1252"),
     "CR": CLEAN.replace("\n", "\r"),
     "no last newline": CLEAN.strip(),
     "no headings": CLEAN.partition("\n")[2],
@@ -67,6 +68,11 @@ def test_a_file_as_a_spreadsheet_saves_it_reads_as_the_clean_one(read, text):
 def test_a_file_that_could_be_misread_is_refused_with_the_cause(read, text, cause):
     with pytest.raises(InputError, match=cause):
         read(text)
+
+
+@pytest.mark.parametrize("cell", ["250,000,000", "250.000.000"])
+def test_a_mark_that_is_repeated_is_for_thousands(read, cell):
+    assert read(f"time;x;y;penalty\n{cell};1;2;0\n").values["time"].tolist() == [250e6]
 
 
 def test_a_last_line_that_breaks_off_is_left_out_and_named(read):

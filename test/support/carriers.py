@@ -93,7 +93,7 @@ class Replayed(InProcess):
         self.now += seconds
         self.give(events.Reading(self.now, self.now, reading))
         self.give(events.Pose(self.now, self.now, x, y))
-        return self._player.steps[-1].command
+        return self._player.trace.steps[-1].command
 
 
 class _Carried(Copter):

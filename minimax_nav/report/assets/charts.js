@@ -63,7 +63,10 @@ class Chart {
 }
 
 function exposureColumn(chart, flight) {
-  return [["exposure", chart.bar(flight, flight.exposure)]];
+  const bar = ["exposure", chart.bar(flight, flight.exposure ?? 0)];
+  // A column with no top, since the exposure could be of any height.
+  const sides = `M${chart.x(flight) - chart.half} 0V${chart.y(0)}h${2 * chart.half}V0`;
+  return flight.unmeasured ? [["unmeasured", sides], bar] : [bar];
 }
 
 function timeColumn(chart, flight) {

@@ -1,10 +1,11 @@
 """The values that stand for "unknown" in a field, from the definitions that pymavlink ships."""
 
 import re
+from functools import cache
 from pathlib import Path
 from xml.etree import ElementTree
 
-from minimax_nav.mavlink.channel import mav
+from pymavlink.dialects.v20 import ardupilotmega as mav
 
 _DIALECTS = ("ardupilotmega", "common", "standard", "minimal")
 _LIMITS = {
@@ -19,6 +20,7 @@ _IN_WORDS = re.compile(
 )
 
 
+@cache
 def unknown_values(message: str, field: str) -> frozenset[float]:
     for dialect in _DIALECTS:
         definitions = ElementTree.parse(Path(mav.__file__).with_name(f"{dialect}.xml"))
