@@ -94,7 +94,7 @@ def run(args: argparse.Namespace) -> int:
     history = History.of_recording(recording)
     result = replay(recording, args.pilot, history.watch if args.report else None)
     if args.memory:
-        _save(args.memory, result.memory(), kept)
+        _save(args.memory, result, kept)
     if args.report:
         write_page(args.report, Story.of_replay(result), history)
     if args.picture:
@@ -158,9 +158,13 @@ def _read_one(
     return recording
 
 
-def _save(path: Path, learned: "Memory", kept: "Memory | None") -> None:
+def _save(path: Path, result: "Replay", kept: "Memory | None") -> None:
     from minimax_nav.guidance.memory_file import save
+    from minimax_nav.recording.repeats import without_repeats
 
+    learned = result.memory()
+    if kept and result.recording.is_survey:
+        learned = without_repeats(learned, kept)
     if kept:
         # The file stays its own vehicle's, whose motion may rest on many more flights than this.
         owner = learned.vehicle_id if kept.vehicle_id is None else kept.vehicle_id
@@ -217,7 +221,8 @@ def _table(result: "Replay") -> Iterator[str]:
             scores = f"{'yes' if flight.arrived else 'no':>7}  {scores}  {flight.clearance:11.2f}"
         else:
             scores += f"  {flight.length:10.0f}"
-        remarks = filter(None, ["; ".join(flight.breaches).upper(), label])
+        piloted = result.steered and not any(command.speed for command in flight.commands)
+        remarks = filter(None, ["; ".join(flight.breaches).upper(), label, "not steered" * piloted])
         yield "  ".join([f"{number:6}", scores, *remarks])
     if not recording.has_task and (origin := recording.mission.origin):
         yield (

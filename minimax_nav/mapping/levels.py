@@ -18,7 +18,8 @@ MOST_BUMPS = 700  # in the fine layer; a larger area gets wider ones
 _SETTLED = 0.035  # the variance at which half of a chance is doubt that more passes would settle
 # Two fields are learned at once: the levels, and a constant 1. Any mean can then be taken out.
 LEVELS, ONES, VARIANCE = range(3)
-_WEIGHT, _SUM, _SQUARES, _STEPS, _ROUGHNESS, _LAST, _BEFORE = range(7)
+_WEIGHT, _SUM, _SQUARES, _STEPS, _ROUGHNESS, _LAST, _BEFORE, _UNIT = range(8)
+_LARGEST = 1e25  # units; sums of such levels still fit single precision
 
 
 class Field(NamedTuple):
@@ -65,7 +66,7 @@ class Field(NamedTuple):
             np.eye(sizes.sum(), dtype=np.float32),
             np.zeros((2, sizes.sum())),
             cells,
-            np.zeros(7),
+            np.zeros(8),
             step,
             float(tuning.spread),
             float(tuning.spread_weight),
@@ -91,7 +92,7 @@ def _scales(f: Field) -> tuple[float, float, float]:
     noise = 0.512 * totals[_ROUGHNESS] / max(totals[_STEPS], 1)  # from second differences
     seen = max(totals[_SQUARES] - mean * totals[_SUM], 0.0)
     deviation = math.sqrt((doubt * (spread * mean) ** 2 + seen) / (doubt + totals[_WEIGHT]))
-    deviation = max(deviation, noise, 1e-150)
+    deviation = max(deviation, noise, 1e-30)
     return min(mean, -f.quiet * deviation), deviation, noise  # most ground is clear
 
 
@@ -131,6 +132,12 @@ def _spread_over_cells(
 def add_level(f: Field, x: float, y: float, level: float) -> None:
     x, y = x / f.step, y / f.step
     totals, size = f.totals, len(f.covariance)
+    if totals[_WEIGHT] == 0:
+        if level == 0:  # a reading at the threshold says nothing of the field's scale
+            return
+        # It is 1 for any usual sensor, and brings the rest within single precision.
+        totals[_UNIT] = 2.0 ** (32 * np.trunc(math.log2(max(abs(level), 1e-290)) / 32))
+    level = min(max(level / totals[_UNIT], -_LARGEST), _LARGEST)
     gain, here, bumps = np.zeros(size, np.float32), np.empty(72), np.empty(72, np.int64)
     count = 0
     for layer in range(2):

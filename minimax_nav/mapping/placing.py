@@ -40,7 +40,7 @@ def read(
 
 def _placed(header: Header, rows: np.ndarray, mission: Mission) -> np.ndarray:
     passes = rows[list(PASS.names or ())].astype(PASS)
-    passes["x"], passes["y"] = _moved(rows["x"], rows["y"], header.origin, mission.origin)
+    passes["x"], passes["y"] = moved(rows["x"], rows["y"], header.origin, mission.origin)
     if (header.threshold, header.danger) != (mission.sensor.threshold, mission.sensor.danger):
         passes["level"] = np.nan
     return passes
@@ -52,7 +52,7 @@ def _unerased(header: Header, rows: np.ndarray, erasures: Iterable[Erasure]) -> 
     for erasure in erasures:
         if erasure.concerns(header.vehicle_id):
             if erasure.origin not in places:
-                places[erasure.origin] = _moved(rows["x"], rows["y"], header.origin, erasure.origin)
+                places[erasure.origin] = moved(rows["x"], rows["y"], header.origin, erasure.origin)
             erased |= erasure.covers(*places[erasure.origin]) & (rows["time"] <= erasure.time)
     if not erased.any():
         return rows
@@ -61,7 +61,7 @@ def _unerased(header: Header, rows: np.ndarray, erasures: Iterable[Erasure]) -> 
     return rows[~erased | (rows["alarms"] == 0)]
 
 
-def _moved(
+def moved(
     x: np.ndarray, y: np.ndarray, old: Origin | None, new: Origin | None
 ) -> tuple[np.ndarray, np.ndarray]:
     if not (old and new and old != new):

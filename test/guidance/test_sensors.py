@@ -176,3 +176,16 @@ def test_the_exposure_weight_decides_between_a_crossing_and_a_detour(weight, cro
     navigator = Navigator(FIELD.mission(exposure_weight=weight))
     felt = exposures(navigator, 8, radars=[FIELD.box(0.46, 0.15, 0.54, 0.85)])
     assert felt[-1] == pytest.approx(8 * crosses, abs=0.7)
+
+
+@pytest.mark.parametrize(
+    ("threshold", "clear", "alarm"),
+    [(10, 10, 4), (0, 1e-60, -1e-60), (0, 1e90, -1e90), (0, 1e-40, -1e90)],
+    ids=["at the threshold", "tiny", "huge", "both"],
+)
+def test_any_finite_readings_leave_a_map_to_fly_by(threshold, clear, alarm):
+    navigator = FIELD.navigator(sensor={"threshold": threshold, "danger": "below"})
+    for number in range(2):
+        survey(navigator, FIELD, 0.5, lambda u: alarm if 0.4 < u < 0.6 else clear, 100 * number)
+    assert np.isfinite(navigator.cost_to_go()).all()
+    assert 1.02 < planned(navigator) < 2

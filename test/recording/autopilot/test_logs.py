@@ -9,8 +9,10 @@ import pytest
 
 from benchmarks.flight_logs import BOOTED, CLEAR, HOME, JAMMED, trip, write_tlog, write_ulog
 from minimax_nav import Mission
+from minimax_nav.cli import main
 from minimax_nav.errors import InputError
 from minimax_nav.guidance.events import Pose
+from minimax_nav.guidance.memory_file import load
 from minimax_nav.mission.mission import Origin
 from minimax_nav.recording.autopilot import playlist
 from minimax_nav.recording.autopilot.logs import read_logs
@@ -177,3 +179,16 @@ def test_too_many_poses_are_refused(read, monkeypatch):
     monkeypatch.setattr(playlist, "MAX_POSES", 10)
     with pytest.raises(InputError, match="poses; allowed in one replay: 10"):
         read(trip())
+
+
+def test_a_folder_that_has_grown_adds_only_its_new_flights_to_the_memory(tmp_path):
+    (folder := tmp_path / "logs").mkdir()
+    file, counts = tmp_path / "site.mem", []
+    words = ["replay", str(folder), "--reading", READINGS[0], "--below", "9", "--memory", str(file)]
+    earlier = trip(home=Origin(HOME.lat + 0.002, HOME.lon), booted=BOOTED - DAY)
+    for number, flown in enumerate([trip(), earlier]):  # the second moves the origin and the area
+        write_ulog(folder / f"{number}.ulg", flown)
+        assert main(words) == 0
+        times = np.concatenate([share.rows["time"] for share in load(file).shares])
+        counts.append((np.count_nonzero(times > BOOTED), np.count_nonzero(times < BOOTED)))
+    assert counts[0][0] == counts[1][0] > 0 == counts[0][1] < counts[1][1]
