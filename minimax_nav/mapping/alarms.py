@@ -49,7 +49,7 @@ class Alarms:
         step = abs(level - before)
         if not (alarmed or self._sudden or math.isnan(step)):
             self._learn(level, step)
-        leaps = before < self._quiet / 2 and step > _LEAP * self._scatter
+        leaps = before <= self._quiet / 2 and step > _LEAP * self._scatter
         self._sudden = alarmed and (self._sudden or leaps)
         return self._sudden
 

@@ -189,3 +189,4 @@ def test_any_finite_readings_leave_a_map_to_fly_by(threshold, clear, alarm):
         survey(navigator, FIELD, 0.5, lambda u: alarm if 0.4 < u < 0.6 else clear, 100 * number)
     assert np.isfinite(navigator.cost_to_go()).all()
     assert 1.02 < planned(navigator) < 2
+    assert navigator.presumed()[navigator.mission.exemplars.cell(*FIELD.at(0.3, 0.5))] < 0.1
