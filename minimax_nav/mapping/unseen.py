@@ -32,23 +32,36 @@ def share_left(possible: np.ndarray, out: np.ndarray, window: tuple[int, int, in
     The ground beyond an edge is taken to be like the ground at it.
     """
     (i0, i1, j0, j1), (nx, ny), far = window, out.shape, RADII[-1]
-    width = j1 - j0
-    sums = np.empty((i1 - i0 + 2 * far, width + 2 * far + 1), np.float32)
-    out[i0:i1, j0:j1] = 0
+    # All is laid out in rows of one width, so that each column of a disc is one long loop.
+    width, rows = j1 - j0 + 2 * far, i1 - i0
+    sums, found = (
+        np.empty((rows + 2 * far + 1) * width, np.float32),
+        np.zeros(rows * width, np.float32),
+    )
+    west, east = max(far - j0, 0), min(ny - j0 + far, width)
     for size, radius in enumerate(RADII):
-        for a in range(far - radius, len(sums) - far + radius):
-            source, total = possible[size, min(max(i0 + a - far, 0), nx - 1)], np.float32(0)
-            for b in range(sums.shape[1]):
-                sums[a, b] = total
-                total += source[np.uint64(min(max(j0 + b - far, 0), ny - 1))]
+        sums[(far - radius) * width : (far - radius + 1) * width] = 0
+        for a in range(far - radius, rows + far + radius):
+            source = possible[size, min(max(i0 + a - far, 0), nx - 1)]
+            before, after = sums[a * width :], sums[(a + 1) * width :]
+            inner, earlier, later = source[j0 - far + west :], before[west:], after[west:]
+            for b in range(west):
+                after[b] = before[b] + source[0]
+            for b in range(east - west):
+                later[b] = earlier[b] + inner[b]
+            for b in range(east, width):
+                after[b] = before[b] + source[ny - 1]
         cells = 0
         for step in range(1 - radius, radius):
             cells += 2 * int(math.sqrt((radius - 0.5) ** 2 - step * step)) + 1
         weight = np.float32(1 / (cells * len(RADII)))
         for step in range(1 - radius, radius):
             half = int(math.sqrt((radius - 0.5) ** 2 - step * step))
-            for i in range(i0, i1):
-                a, row = i - i0 + far + step, out[i, j0:]
-                low, high = sums[a, far - half :], sums[a, far + half + 1 :]
-                for j in range(width):
-                    row[j] += weight * (high[j] - low[j])
+            low = sums[(far - half) * width + far + step :]
+            high = sums[(far + half + 1) * width + far + step :]
+            for k in range(len(found) - 2 * far):
+                found[k] += weight * (high[k] - low[k])
+    for i in range(rows):
+        row, flat = out[i0 + i, j0:], found[i * width :]
+        for j in range(j1 - j0):
+            row[j] = flat[j]
