@@ -9,6 +9,7 @@ from rosbags.rosbag2 import Reader
 from minimax_nav.recording.formats import MCAP, SQLITE, ZSTD, magic
 from minimax_nav.recording.recording import RecordingError
 from minimax_nav.recording.salvage import Damage, Message, Topic, salvage
+from minimax_nav.settings import read_yaml
 
 _PART = re.compile(r"(.*?)(?:_\d+)?\.(?:mcap|db3)(?:\.zstd)?", re.DOTALL)
 _EMPTY_FOLDER = "is a folder with no .mcap or .db3 file in it, and no .ulg, .bin or .tlog"
@@ -36,6 +37,8 @@ class Bag:
 
     def _read_whole(self, path: Path) -> Exception | None:
         try:
+            if (path / "metadata.yaml").is_file():  # rosbags puts no limit on its aliases
+                read_yaml(path / "metadata.yaml")
             with Reader(path) as reader:
                 topics = {
                     link.id: Topic(link.topic, link.msgtype)

@@ -304,11 +304,12 @@ def _explain(s: State, bank: Bank, scatter: float, steady: bool, blamed: bool) -
 
 
 @kernel(_nrt=False)
-def score(s: State, bank: Bank, vx: float, vy: float, steady: bool) -> None:
+def score(s: State, bank: Bank, vx: float, vy: float, steady: bool, telling: bool) -> None:
     """Weigh every vehicle by the real one's mean velocity over the window that has ended.
 
     Each expects some of the last window's gust to last. Otherwise one that answers no command,
-    and so can drift with the gusts, would fit best in a storm.
+    and so can drift with the gusts, would fit best in a storm. A window that is not `telling`
+    shows only the weather.
     """
     least = max(2 * s.noise / (s.speed * s.elapsed) ** 2, _LEAST_SCATTER)
     whole, scale = max(s.scatter[WINDOW], least), 1 / s.elapsed
@@ -323,7 +324,7 @@ def score(s: State, bank: Bank, vx: float, vy: float, steady: bool) -> None:
     surprised = bank.off_x[s.row] ** 2 + bank.off_y[s.row] ** 2 > _SURPRISE**2 * whole
     # The weather gets the blame once. If the next window is a surprise too, it is the vehicle.
     s.blamed = surprised and _explain(s, bank, whole, steady, s.blamed)
-    weight = 0.0 if s.blamed else 1 - lasting
+    weight = 0.0 if s.blamed or not telling else 1 - lasting
     if s.first_kind == HOVERS:
         _correct_accelerating(s, bank, scatter, weight)
     if s.last_kind == COURSE:

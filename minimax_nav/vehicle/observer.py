@@ -21,6 +21,8 @@ from minimax_nav.vehicle.envelope import choose
 from minimax_nav.vehicle.state import STATE, State
 from minimax_nav.vehicle.tracker import locate, track
 
+_UNDER_WAY, _FULL, _SHORT = 0.42, 0.9, 0.05  # of the speed
+
 
 @kernel(_nrt=False)
 def fly_ahead(s: State, seconds: float, east: float, north: float) -> None:
@@ -59,6 +61,20 @@ def _is_steady(s: State, commands: np.ndarray, span: float) -> bool:
     east, north = mean_command(commands, s.elapsed, s.elapsed)
     before_x, before_y = mean_command(commands, span + s.elapsed, span)
     return math.hypot(east - before_x, north - before_y) < 0.1
+
+
+@kernel(inline="always")
+def _strain(s: State, commands: np.ndarray, vx: float, vy: float) -> tuple[bool, bool]:
+    """Whether a multirotor that is under way is told to fly on at full speed, and falls short.
+
+    Near its top speed it is slow to gain more or to turn, which says nothing of how it brakes.
+    """
+    speed = math.hypot(vx, vy)
+    if s.widened or not (s.described and can_stop(s.kind) and speed > _UNDER_WAY):
+        return False, False
+    east, north = mean_command(commands, s.nominal.delay + s.elapsed, s.elapsed)
+    onward = (east * vx + north * vy) / speed
+    return onward > 0 and math.hypot(east, north) > _FULL, onward > speed + _SHORT
 
 
 @kernel(inline="always")
@@ -105,12 +121,14 @@ def observe(
 
     s.elapsed += seconds
     ended = obeyed and s.elapsed >= 0.99 * s.window
-    if ended and s.windows and s.learns:
-        metres = s.speed * s.elapsed
-        vx, vy = (x - s.window_from.x) / metres, (y - s.window_from.y) / metres
-        vehicles.score(s, bank, bounded(vx), bounded(vy), _is_steady(s, commands, span))
+    metres = s.speed * s.elapsed + 1e-300
+    vx, vy = (x - s.window_from.x) / metres, (y - s.window_from.y) / metres
+    flat_out, short = _strain(s, commands, vx, vy) if ended else (False, False)
+    if ended and s.windows and s.learns and not short:
+        steady = _is_steady(s, commands, span)
+        vehicles.score(s, bank, bounded(vx), bounded(vy), steady, not flat_out)
         choose(s, bank)
-    elif ended:  # the first shows how it is moving
+    elif ended:  # it shows only how the vehicle is moving
         vehicles.seed(s, bank)
         s.blamed = False
     if ended or not obeyed:

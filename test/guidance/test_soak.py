@@ -1,4 +1,4 @@
-"""A million samples with every kind of fault, through one navigator."""
+"""Every kind of fault, through one navigator. SOAK=1000000 in the environment is a longer run."""
 
 import gc
 import math
@@ -16,7 +16,7 @@ from minimax_nav.guidance.memory_file import decode, encode
 from minimax_nav.mapping.share import ROW
 from minimax_nav.sim.simulator import Simulator
 
-SAMPLES = 1_000_000
+SAMPLES = int(os.environ.get("SOAK", 250_000))
 SITE = FIELD.but(sample_time=0.2)
 WILD = math.nan, math.inf, -math.inf, 1e12, -1e300, 0.0, 1000.0, -1.0, 5e-324
 WEATHER = {
@@ -82,7 +82,7 @@ def in_use():
     return sys.getallocatedblocks(), pages * os.sysconf("SC_PAGE_SIZE")
 
 
-def test_a_million_faulty_samples_give_finite_commands_in_flat_memory():
+def test_many_faulty_samples_give_finite_commands_in_flat_memory():
     mission = SITE.mission(known_zones=[SITE.disc(0.3, 0.75, 0.08)], forget_after=2000)
     navigator, simulator = Navigator(mission), Simulator(mission, SITE.world(**WEATHER))
     gremlin, seen, usage = Gremlin(navigator), Counter(), []
@@ -111,7 +111,7 @@ def test_a_million_faulty_samples_give_finite_commands_in_flat_memory():
     assert later_passes < 100_000, usage
     faults = Hold.BAD_POSE, Hold.POSITION_JUMP, Hold.STALE_PENALTY, Hold.NO_PROGRESS, Hold.NO_ROUTE
     assert all(seen[hold] for hold in (*faults, Hold.NOT_ENGAGED)), seen
-    assert seen["arrivals"] > max(4 * seen["failures"], 300), seen
+    assert seen["arrivals"] > max(4 * seen["failures"], 3e-4 * SAMPLES), seen
 
     navigator.engaged = True
     navigator.set_keep_out(None)

@@ -74,6 +74,15 @@ def test_a_copter_that_is_asked_for_more_than_its_top_speed_still_stops(
     assert outside_of(copter.track, *zone).min() > (3 if described else 0)
 
 
+def test_a_copter_at_its_top_speed_is_not_taken_for_one_with_weak_brakes():
+    copter = Copter(50, 200, radars=[(170, 205, 25)])
+    copter.wind, goal = (0, -3), {"x": 300, "y": 200, "radius": 5}
+    copter.fence = fence_polygon(5002, box(310, 400, 100, 300))
+    bench = Bench(copter, **FIELD | {"speed": 12}, goal=goal, margin=3, grid=[120, 80]).engage()
+    assert not bench.run(80, lambda: bench.command.warning or bench.command.hold), bench.command
+    assert bench.command.status is Status.ARRIVED
+
+
 @pytest.mark.parametrize(("north", "nose"), [(1020, 4.8), (900, 0), (950, 4.8)])
 def test_a_plane_is_not_turned_back_into_a_radar_by_the_fence_beside_it(north, nose):
     plane = Plane(200, north, radars=[(950, 1040, 130)])

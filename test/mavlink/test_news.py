@@ -38,7 +38,7 @@ def test_a_copter_that_does_worse_than_its_parameters_say_is_reported():
         def accelerate(self, gap, seconds):
             self.push = gap * min(2, 0.8 / (abs(gap) or 1))
 
-    bench = Bench(Overloaded(-70, -40)).engage().arrive()
+    bench = Bench(Overloaded(-70, -40), speed=10).engage().arrive()
     assert 1 <= len(warnings(bench.autopilot)) <= 2
 
 

@@ -10,7 +10,7 @@ import pytest
 from mcap.reader import make_reader
 from support.autopilot import Copter, Plane, fence_circle
 from support.link_bench import Bench
-from support.memories import memory_of
+from support.memories import FIXTURES, memory_of
 from support.recordings import mission
 
 from minimax_nav import Hold, InputError
@@ -185,3 +185,10 @@ def test_a_later_format_is_refused_as_such(tmp_path, monkeypatch):
     monkeypatch.setattr(recorder_module, "VERSION", 2)
     with pytest.raises(RecordingError, match="format 2, from a later release"):
         read_journal(recorded(tmp_path, hop())[0].path)
+
+
+def test_a_recording_of_format_1_from_real_firmware_opens_whole():
+    recording = read_journal(FIXTURES / "journal_1.mcap")
+    assert not recording.notes
+    assert {on.Fence, on.Described, on.HandOver, on.Pose} <= set(map(type, recording.events))
+    assert replay(recording, pilot=True).memory().pass_count

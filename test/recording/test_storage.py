@@ -171,3 +171,13 @@ def test_a_folder_must_hold_just_one_recording(tmp_path):
         write_bag(tmp_path / name, messages()[:9]).rename(tmp_path / f"{name}.mcap")
     with pytest.raises(InputError, match=r"several recordings \(monday, tuesday\)"):
         read(tmp_path)
+
+
+def test_nested_aliases_in_the_description_are_not_unfolded(tmp_path):
+    write_bag(tmp_path / "bag", messages(only="pose"))
+    aliases = [f"a{n}: &a{n} [{', '.join([f'*a{n - 1}' if n else 'x'] * 9)}]" for n in range(8)]
+    described = "rosbag2_bagfile_information: {version: 8, storage_identifier: *a7}"
+    (tmp_path / "bag/metadata.yaml").write_text("\n".join([*aliases, described]))
+    bag = Bag(tmp_path / "bag", lambda topic: True)
+    assert bag.messages
+    assert "aliases unfold" in bag.damage[0]

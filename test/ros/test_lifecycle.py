@@ -127,7 +127,9 @@ def test_it_flies_with_no_home_and_nowhere_to_write_and_with_empty_cache_files(n
         words = ros_arguments(namespace=name, mission=mission)
         nowhere = dict.fromkeys(["ROS_HOME", "ROS_LOG_DIR", "NUMBA_CACHE_DIR", "XDG_CACHE_HOME"])
         command = [sys.executable, ROOT / "scripts/navigator", *words]
-        nodes[name] = network.run(command, PYTHONPATH=package.parent, HOME=mission, **nowhere)
+        # With no optimisation the kernels compile sooner.
+        variables = {"PYTHONPATH": package.parent, "HOME": mission, "NUMBA_OPT": 0, **nowhere}
+        nodes[name] = network.run(command, **variables)
     for name, node in nodes.items():
         assert Vehicle(network, name).fly()[1].status == "arrived"
         assert node.stop() == 0
