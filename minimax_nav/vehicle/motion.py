@@ -77,6 +77,7 @@ class Motion:
         """A new flight, which owes nothing to the motion of the last."""
         s = self._record
         s["now"], s["side"], s["backup"] = (0.0, 0.0, 0.0, 0.0), 0.0, 0.0
+        s["launched"] = False
         self.forget_backup()
         self.restore(self.saved())  # so that a restarted program flies just the same
 

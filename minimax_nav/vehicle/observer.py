@@ -21,7 +21,10 @@ from minimax_nav.vehicle.envelope import choose
 from minimax_nav.vehicle.state import STATE, State
 from minimax_nav.vehicle.tracker import locate, track
 
-_UNDER_WAY, _FULL, _SHORT = 0.42, 0.9, 0.05  # of the speed
+# Shares of the speed. A launch shows a weak or late vehicle. Later, a headwind can bring its top
+# speed over the ground far lower.
+_LAUNCHED, _UNDER_WAY = 0.42, 0.2
+_FULL, _SHORT = 0.9, 0.05
 
 
 @kernel(_nrt=False)
@@ -70,7 +73,8 @@ def _strain(s: State, commands: np.ndarray, vx: float, vy: float) -> tuple[bool,
     Near its top speed it is slow to gain more or to turn, which says nothing of how it brakes.
     """
     speed = math.hypot(vx, vy)
-    if s.widened or not (s.described and can_stop(s.kind) and speed > _UNDER_WAY):
+    s.launched |= s.windows > 0 and speed > _LAUNCHED
+    if s.widened or not (s.described and can_stop(s.kind) and s.launched and speed > _UNDER_WAY):
         return False, False
     east, north = mean_command(commands, s.nominal.delay + s.elapsed, s.elapsed)
     onward = (east * vx + north * vy) / speed

@@ -43,6 +43,7 @@ _STATE = np.dtype(
         ("window_from", _POSE),
         ("scatter", "f8", (3,)),
         ("seen", "f8"),  # windows that have been scored
+        ("launched", "?"),  # whether this flight has shown it getting under way
         ("blamed", "?"),  # whether the last window was put down to a change of wind
         ("row", "i8"),
         # What they show.
