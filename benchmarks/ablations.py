@@ -40,7 +40,7 @@ class Ablation(NamedTuple):
 
 ABLATIONS = {
     "shapes": Ablation("calm", 60),
-    "unseen": Ablation("discs", 300, tour=True),
+    "unseen": Ablation("discs", 300, "Time", tour=True),
     "levels": Ablation("emitters", 60),
     "reliability": Ablation("flicker", 300, "Exposure"),
     "repeats": Ablation("wind", 600, "Time"),

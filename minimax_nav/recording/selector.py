@@ -5,6 +5,7 @@ import difflib
 import math
 import re
 from collections.abc import Iterable
+from functools import cache
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -12,7 +13,7 @@ from minimax_nav.errors import InputError
 
 _FORM = re.compile(r"([\w/~]+)(?:\[([^\]]+)\])?((?:\.\w+(?:\[\d+\])?)*)", re.ASCII)
 _STEP = re.compile(r"\.(\w+)|\[(\d+)\]")
-_AXES = ["x", "y", "z"]
+_AXES = ("x", "y", "z")
 
 
 class Selector(NamedTuple):
@@ -39,7 +40,7 @@ class Selector(NamedTuple):
         at = message
         for step in self.path or ("data",):
             if isinstance(step, str):
-                if step not in (names := _names(at)):
+                if step not in (names := _names(at.__class__)):
                     raise self.refusal(f"there is no field {step}", names, step)
                 at = getattr(at, step)
             elif isinstance(at, str) or not hasattr(at, "__len__"):
@@ -48,14 +49,14 @@ class Selector(NamedTuple):
                 return math.nan
             else:
                 at = at[step]
-        if isinstance(at, Real):
+        if isinstance(at, (float, Real)):  # the first is the quicker test
             return float(at)
         if isinstance(at, bytes) and len(at) == 1:  # rclpy's `byte`
             return float(at[0])
-        if _names(at) == _AXES:
+        if (names := _names(at.__class__)) == _AXES:
             return math.hypot(at.x, at.y, at.z)
         listed = hasattr(at, "__len__") and not isinstance(at, str)
-        raise self.refusal(f"that is {'a list; add [0]' if listed else 'no number'}", _names(at))
+        raise self.refusal(f"that is {'a list; add [0]' if listed else 'no number'}", names)
 
     def refusal(
         self, fault: str, allowed: Iterable[str], given: str = "", unlisted: Iterable[str] = ()
@@ -68,10 +69,11 @@ class Selector(NamedTuple):
         return InputError(f"reading is {self.text}, but {fault}{near}{choices}")
 
 
-def _names(message: Any) -> list[str]:
-    """The fields of a message of rclpy, pymavlink or rosbags."""
-    if hasattr(message, "get_fields_and_field_types"):
-        return list(message.get_fields_and_field_types())
-    if dataclasses.is_dataclass(message):
-        return [field.name for field in dataclasses.fields(message) if field.name[0].islower()]
-    return list(getattr(message, "fieldnames", ()))
+@cache
+def _names(kind: Any) -> tuple[str, ...]:
+    """The fields of a type of message of rclpy, pymavlink or rosbags."""
+    if hasattr(kind, "get_fields_and_field_types"):
+        return tuple(kind.get_fields_and_field_types())
+    if dataclasses.is_dataclass(kind):
+        return tuple(field.name for field in dataclasses.fields(kind) if field.name[0].islower())
+    return tuple(getattr(kind, "fieldnames", ()))

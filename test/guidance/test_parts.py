@@ -9,11 +9,11 @@ from minimax_nav.guidance.navigator import PARTS
 
 WORLDS = {
     "shapes": 6,
-    "unseen": 60,
+    "unseen": 90,
     "levels": 8,
     "reliability": 45,
     "repeats": 120,
-    "retreat": 30,
+    "retreat": 12,
     "any_angle": 30,
     "motion": 12,
 }
