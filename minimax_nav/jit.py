@@ -14,6 +14,7 @@ from numba.core.caching import FunctionCache
 from numba.extending import is_jitted
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+CHECKED: dict[Any, Any] = {}  # for each direct kernel, its twin that does look at the types
 
 
 @cache
@@ -51,12 +52,16 @@ class _Cache(FunctionCache):
 
 
 def kernel(
-    signature: str | tuple[Any, ...] | None = None, **options: Any
+    signature: str | tuple[Any, ...] | None = None, *, direct: bool = False, **options: Any
 ) -> Callable[[Function], Function]:
     """Compile a function with numba, releasing the GIL while it runs.
 
     With a signature it is compiled now and never again, so no call can start a compilation in
     mid-flight. Without one it is a helper, compiled into the kernels that call it.
+
+    A `direct` kernel is called from Python alone, and without numba's look at the types, which
+    takes longer than most kernels do if they are named tuples or records. Give it only arrays
+    that were made like those of its signature.
     """
 
     def decorate(function: Function) -> Function:
@@ -65,8 +70,11 @@ def kernel(
         if signature is not None and compiled is not function:
             with suppress(RuntimeError):  # no writable directory: compile at every start
                 compiled._cache = _Cache(function)
-            compiled.compile(signature)
+            entry = compiled.compile(signature)
             compiled.disable_compile()
+            if direct:
+                CHECKED[entry] = compiled
+                return cast(Function, entry)
         return cast(Function, compiled)
 
     return decorate

@@ -4,14 +4,21 @@ import os
 import subprocess
 import sys
 import tempfile
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
+from types import BuiltinFunctionType
 
 import numba
 import numpy as np
 import pytest
 
-from minimax_nav.jit import quick_exp
+from minimax_nav import Navigator
+from minimax_nav.jit import CHECKED, quick_exp
+from minimax_nav.mapping import layers
+from minimax_nav.sim.flights import fly
+from minimax_nav.sim.scenario import Scenario
+from minimax_nav.sim.vehicle import Vehicle
 
 CALLEE = """
 from minimax_nav.jit import kernel
@@ -135,3 +142,18 @@ def test_quick_exp_is_near_the_exponential_and_keeps_its_order_everywhere():
     assert quick_exp(np.float32(0)) == 1
     assert 0 < values[0] < 1e-17 and 1e15 < values[-1] < np.inf
     assert values == sorted(values) and len(set(values)) == 81
+
+
+@pytest.mark.parametrize(
+    ("name", "preset"), [("paper", "ideal"), ("field", "multirotor"), ("emitters", "fixed_wing")]
+)
+def test_direct_kernels_are_given_the_types_of_their_signatures(name, preset, monkeypatch):
+    modules = [module for key, module in sys.modules.items() if key.startswith("minimax_nav.")]
+    for module in modules:
+        for key, value in list(vars(module).items()):
+            if isinstance(value, BuiltinFunctionType) and value in CHECKED:
+                monkeypatch.setattr(module, key, CHECKED[value])
+    assert layers.combine in CHECKED.values()
+    scenario = Scenario.load(name)
+    scenario = replace(scenario, world=replace(scenario.world, vehicle=Vehicle(preset=preset)))
+    assert all(flight.arrived for flight in fly(Navigator(scenario.mission), scenario, 2).flights)

@@ -9,6 +9,7 @@ from minimax_nav.mission.limits import Limits
 from minimax_nav.mission.mission import Goal, Mission
 from minimax_nav.vehicle.motion import Motion
 from minimax_nav.vehicle.safety import Circle, filtered, holding
+from minimax_nav.vehicle.state import copied
 
 _RIM = 0.05  # of a goal's radius, in which a vehicle is not left to come to rest
 _LONGEST_RECKONING = 3600.0  # seconds that one call catches up on
@@ -77,7 +78,7 @@ class Guard:
         """`last` with the heading to hold, `age` seconds after the latest good pose."""
         if self._motion.stops or not (self._active and self._located and age < math.inf):
             return last
-        state, reached, heading = self._reckoning or (self._motion.state.copy(), 0.0, last.heading)
+        state, reached, heading = self._reckoning or (copied(self._motion.state), 0.0, last.heading)
         reached = max(reached, age - _LONGEST_RECKONING)
         if self._reckoning is None:  # until now it has flown that command
             unnoticed, reached = min(age, 2 * self._longest), age

@@ -44,6 +44,7 @@ class Contacts(NamedTuple):
     covered: np.ndarray  # [contact, CLEAR, ALARM or LINK, shape]
     chances: np.ndarray  # [contact, shape]
     pictures: np.ndarray  # [contact]: the chance that each cell round it is in its zone
+    terms: np.ndarray  # [2, shape]: working space
     spacing: float  # alarms this near to a contact are its own
 
     @classmethod
@@ -57,6 +58,7 @@ class Contacts(NamedTuple):
             np.empty((room, 3, count), np.float32),
             np.empty((room, count), np.float32),
             np.empty((room, side, side), np.float32),
+            np.empty((2, count), np.float32),
             spacing,
         )
 
@@ -131,6 +133,15 @@ def _tempered(passes: Any, misfit: float) -> Any:
     return passes / math.sqrt(np.float32(1) + np.float32(misfit) * passes)
 
 
+@kernel(inline="always")
+def _sum(values: np.ndarray) -> Any:
+    """Kept apart from the terms, since a loop that adds them up cannot work on several at once."""
+    total = np.float32(1e-30)
+    for s in range(len(values)):
+        total += values[s]
+    return total
+
+
 @kernel(_nrt=False)
 def _infer(c: Contacts, k: int, w: Weights) -> None:
     """Weigh a contact's shapes against each other, and then all of them against no zone."""
@@ -144,16 +155,16 @@ def _infer(c: Contacts, k: int, w: Weights) -> None:
         best = max(best, chances[s])
     for s in range(len(chances)):
         chances[s] = quick_exp(chances[s] - best)
-    total = zone = misses = np.float32(1e-30)
+    zones, missed = c.terms[0], c.terms[1]
     for s in range(len(chances)):
         passes, links = max(covered[CLEAR, s], zero), max(covered[LINK, s], zero)
         # Whether there is a zone at all does not hang on its outline, so there both the clear
         # passes and the other contacts count nearly in full.
         rest = clear * (_tempered(passes, w.least_misfit) - _tempered(passes, w.misfit))
         rest += np.float32(w.link) * (links - math.sqrt(links))
-        total += chances[s]
-        zone += chances[s] * quick_exp(rest)
-        misses += chances[s] * passes / (np.float32(1) + links)  # one zone's contacts share them
+        zones[s] = chances[s] * quick_exp(rest)
+        missed[s] = chances[s] * passes / (np.float32(1) + links)  # one zone's contacts share them
+    total, zone, misses = _sum(chances), _sum(zones), _sum(missed)
     real = zone / (zone + math.exp(w.no_zone - best))
     scale = np.float32(real / total)
     for s in range(len(chances)):
@@ -168,7 +179,7 @@ def infer_all(c: Contacts, weights: Weights) -> None:
         _infer(c, k, weights)
 
 
-@kernel(like(CONTACTS), _nrt=False)
+@kernel(like(CONTACTS), _nrt=False, direct=True)
 def in_zones(c: Contacts) -> tuple[float, float]:
     """How many alarms, and how many clear passes, are expected to have been in the zones met."""
     hits = misses = 0.0
@@ -178,7 +189,7 @@ def in_zones(c: Contacts) -> tuple[float, float]:
     return hits, misses
 
 
-@kernel(like(CONTACTS, 0, 0.0, _WEIGHTS), _nrt=False)
+@kernel(like(CONTACTS, 0, 0.0, _WEIGHTS), _nrt=False, direct=True)
 def redraw(c: Contacts, most: int, tolerance: float, weights: Weights) -> Window:
     """Bring up to date the `most` contacts that have moved furthest, beyond `tolerance`.
 
@@ -204,7 +215,7 @@ def redraw(c: Contacts, most: int, tolerance: float, weights: Weights) -> Window
     return west, east, south, north
 
 
-@kernel(like(CONTACTS, 0.0, 0.0), _nrt=False)
+@kernel(like(CONTACTS, 0.0, 0.0), _nrt=False, direct=True)
 def chance_at(c: Contacts, x: float, y: float) -> float:
     """The chance that a place is in a zone of the contacts beside it, as last drawn."""
     chance = 0.0
@@ -215,7 +226,7 @@ def chance_at(c: Contacts, x: float, y: float) -> float:
     return chance
 
 
-@kernel(like(CONTACTS, *np.zeros((2, 2, 2), np.float32), (0,) * 4), _nrt=False)
+@kernel(like(CONTACTS, *np.zeros((2, 2, 2), np.float32), (0,) * 4), _nrt=False, direct=True)
 def overlay(c: Contacts, chance: np.ndarray, penalty: np.ndarray, window: Window) -> None:
     """Over a window, the greatest chance and expected penalty that any contact gives a cell."""
     i0, i1, j0, j1 = window

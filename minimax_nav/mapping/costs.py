@@ -71,7 +71,7 @@ def _polynomial(p: Any, factors: Polynomial) -> Any:
     return p * (first + p * (second + fourth * p * p))
 
 
-@kernel(like(LAYERS, LAYERS.odds, _PRICES), _nrt=False)
+@kernel(like(LAYERS, LAYERS.odds, _PRICES), _nrt=False, direct=True)
 def price(m: Layers, out: np.ndarray, rates: Prices) -> None:
     one, tiny = np.float32(1), np.float32(1e-4)
     cost, evident, untried = out.reshape(-1), m.evident.reshape(-1), m.untried.reshape(-1)
@@ -89,7 +89,7 @@ def price(m: Layers, out: np.ndarray, rates: Prices) -> None:
         cost[k] = presumed + share * (felt - presumed) + _polynomial(coming[k], rates.level)
 
 
-@kernel(like(LAYERS, LAYERS.odds, 0.0, 0.0, 0.0, 0.0), _nrt=False)
+@kernel(like(LAYERS, LAYERS.odds, 0.0, 0.0, 0.0, 0.0), _nrt=False, direct=True)
 def price_nearby(m: Layers, out: np.ndarray, x: float, y: float, reach: float, rate: float) -> None:
     """Within `reach` cells, levels come too late to settle a doubt, so there it is not cheap."""
     for i in range(max(int(x - reach), 0), min(int(x + reach) + 1, out.shape[0])):

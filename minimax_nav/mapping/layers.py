@@ -7,7 +7,8 @@ import numpy as np
 
 from minimax_nav.jit import kernel, like, quick_exp
 from minimax_nav.mapping.cells import ALARM, CLEAR, COUNT, X, Y, add_odds, count_pass
-from minimax_nav.mapping.contacts import CONTACTS, Contacts, meet, weigh_cell
+from minimax_nav.mapping.contacts import CONTACTS, REAL, Contacts, meet, weigh_cell
+from minimax_nav.mapping.shapes import WHOLE
 from minimax_nav.mapping.unseen import RADII, rule_out
 from minimax_nav.tuning import Tuning
 
@@ -60,7 +61,7 @@ def _count(m: Layers, x: float, y: float, alarms: float, penalty: float, rules: 
     add_odds(m.odds, x, y, alarms * rules.alarm + (1 - alarms) * rules.clear)
 
 
-@kernel(like(LAYERS, CONTACTS, 0.0, 0.0, 0.0, 0.0, _RULES), _nrt=False)
+@kernel(like(LAYERS, CONTACTS, 0.0, 0.0, 0.0, 0.0, _RULES), _nrt=False, direct=True)
 def add_pass(
     m: Layers, c: Contacts, x: float, y: float, alarms: float, penalty: float, rules: Rules
 ) -> None:
@@ -73,7 +74,7 @@ def add_pass(
         rule_out(m.possible, x, y, rules.missed)
 
 
-@kernel(like(LAYERS, CONTACTS, 0.0, 0.0, 0.0, 0.0), _nrt=False)
+@kernel(like(LAYERS, CONTACTS, 0.0, 0.0, 0.0, 0.0), _nrt=False, direct=True)
 def add_contact(m: Layers, c: Contacts, x: float, y: float, alarms: float, penalty: float) -> None:
     if alarms >= _LEAST_SHARE and m.cells[int(x), int(y), ALARM, COUNT] > 0:
         meet(c, m.cells, x, y, alarms, penalty)
@@ -92,7 +93,7 @@ def add_all(m: Layers, passes: np.ndarray, rules: Rules) -> None:
                 rule_out(m.possible, i + np.float64(cell[X]), j + np.float64(cell[Y]), factor)
 
 
-@kernel(like(LAYERS), _nrt=False)
+@kernel(like(LAYERS), _nrt=False, direct=True)
 def combine(m: Layers) -> None:
     """A cell's own passes correct what is presumed of it."""
     one = np.float32(1)
@@ -103,3 +104,17 @@ def combine(m: Layers) -> None:
         own = np.float32(_BEFORE_ALARMS) * max(ratio - one, np.float32(0))
         evident[k] = own / (one + own)
         chance[k] = max(met[k] * min(ratio, one), own / (one + own), coming[k])
+
+
+@kernel(like(LAYERS, CONTACTS), _nrt=False, direct=True)
+def totals(m: Layers, c: Contacts) -> tuple[float, float, float]:
+    """The cells in zones that were met, the cells searched, and the best contact's chance."""
+    chances, possible = m.met.reshape(-1), m.possible[1].reshape(-1)
+    met = searched = 0
+    for k in range(len(chances)):
+        met += int(np.int32(chances[k] * np.float32(WHOLE)))
+        searched += WHOLE - int(np.int32(possible[k] * np.float32(WHOLE)))
+    real = 0.0
+    for k in range(c.used[0]):
+        real = max(real, c.rows[k, REAL])
+    return met / WHOLE, searched / WHOLE, real

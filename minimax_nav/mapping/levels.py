@@ -128,7 +128,7 @@ def _spread_over_cells(
             variances[j] -= change[j] * change[j] * np.float32(1 / scatter)
 
 
-@kernel(like(_EXAMPLE, 0.0, 0.0, 0.0))
+@kernel(like(_EXAMPLE, 0.0, 0.0, 0.0), direct=True)
 def add_level(f: Field, x: float, y: float, level: float) -> None:
     x, y = x / f.step, y / f.step
     totals, size = f.totals, len(f.covariance)
@@ -185,7 +185,7 @@ def add_level(f: Field, x: float, y: float, level: float) -> None:
     _spread_over_cells(f, gain, surprise, unit, scatter)
 
 
-@kernel(like(_EXAMPLE, *np.zeros((2, 2, 2), np.float32)))
+@kernel(like(_EXAMPLE, *np.zeros((2, 2, 2), np.float32)), direct=True)
 def exceedance(f: Field, out: np.ndarray, doubtful: np.ndarray) -> None:
     """Each evidence cell's chance of a level beyond the threshold, and the doubtful part of it."""
     if f.totals[_WEIGHT] == 0:

@@ -125,7 +125,7 @@ class RiskMap:
         return bool(made.alarms and self._sudden(made.alarms, made.level))
 
     def _sudden(self, alarms: Any, level: Any) -> Any:
-        return (alarms > 0) & (np.isnan(level) | (not self.graded))
+        return (alarms > 0) & ((level != level) | (not self.graded))  # NaN, for an array or a float
 
     def refresh(self, outlook: Outlook | None = None) -> None:
         """Update the chances and costs, if enough has been learned to change a route."""
@@ -206,9 +206,8 @@ class RiskMap:
         unseen.share_left(m.possible, m.untried, window)
         if self._alarmed:
             prior = t.coverage_weight * cells.CELLS_A_RADIUS**2
-            searched = m.met.size - float(m.possible[1].sum())
-            any_real = float(c.rows[: c.used[0], contacts.REAL].max(initial=0))
-            self._common = (float(m.met.sum()) + t.coverage * prior) / (searched + prior)
+            met, searched, any_real = layers.totals(m, c)
+            self._common = (met + t.coverage * prior) / (searched + prior)
             self.coverage = any_real * self._common
             self._heed_reliability()
 

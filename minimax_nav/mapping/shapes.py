@@ -16,7 +16,7 @@ from minimax_nav.tuning import Tuning
 # An ellipse is where XX x² + XY x y + YY y² < 1, with x and y measured from its centre.
 X, Y, XX, XY, YY, PRIOR = range(6)
 _COUNT = 1024
-_WHOLE = 2**30  # whole numbers add up alike in any order, so many can be added at once
+WHOLE = 2**30  # whole numbers add up alike in any order, so many can be added at once
 _DRAWN = 96  # shapes that a picture is made of
 _EDGE_BIAS = 2.5  # a zone is nearly always met at its edge, so most shapes have the point there
 
@@ -73,8 +73,8 @@ def tally(
             (shapes[XX, k] * dx + shapes[XY, k] * dy) * dx + shapes[YY, k] * dy * dy < np.float32(1)
         )
         totals[k] += inside * add
-        covered += int(np.int32(inside * chances[k] * np.float32(_WHOLE)))
-    return covered / _WHOLE
+        covered += int(np.int32(inside * chances[k] * np.float32(WHOLE)))
+    return covered / WHOLE
 
 
 @kernel(_nrt=False)

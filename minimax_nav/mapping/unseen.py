@@ -55,12 +55,14 @@ def share_left(possible: np.ndarray, out: np.ndarray, window: tuple[int, int, in
         for step in range(1 - radius, radius):
             cells += 2 * int(math.sqrt((radius - 0.5) ** 2 - step * step)) + 1
         weight = np.float32(1 / (cells * len(RADII)))
-        for step in range(1 - radius, radius):
+        for step in range(radius):  # a column to each side; the middle one is met twice
             half = int(math.sqrt((radius - 0.5) ** 2 - step * step))
-            low = sums[(far - half) * width + far + step :]
-            high = sums[(far + half + 1) * width + far + step :]
+            low, high = (far - half) * width + far, (far + half + 1) * width + far
+            below, above = sums[low - step :], sums[high - step :]
+            under, over = sums[low + step :], sums[high + step :]
+            share = weight if step else weight / np.float32(2)
             for k in range(len(found) - 2 * far):
-                found[k] += weight * (high[k] - low[k])
+                found[k] += share * ((above[k] - below[k]) + (over[k] - under[k]))
     for i in range(rows):
         row, flat = out[i0 + i, j0:], found[i * width :]
         for j in range(j1 - j0):

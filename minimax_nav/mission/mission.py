@@ -270,7 +270,7 @@ class Mission:
         grid = self.exemplars
         return self.zones.keep_out(grid, self.margin) if self.zones else KeepOut.empty(grid)
 
-    @property
+    @cached_property
     def zone_radius(self) -> float:
         width, height = self.area.size
         usual = max(math.sqrt(width * height) / 10, SMALLEST_ZONE * max(width, height))

@@ -16,7 +16,9 @@ from minimax_nav.vehicle.state import STATE, State
 from minimax_nav.zones.grid import Point
 
 
-@kernel(like(STATE, *BOUNDS, np.zeros(2), np.zeros((2, 2)), 0, 0.0, 0.0, 0.0), _nrt=False)
+@kernel(
+    like(STATE, *BOUNDS, np.zeros(2), np.zeros((2, 2)), 0, 0.0, 0.0, 0.0), _nrt=False, direct=True
+)
 def _steer(
     state: np.ndarray,
     frame: np.ndarray,

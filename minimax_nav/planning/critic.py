@@ -108,8 +108,7 @@ class Critic:
     def solve(self, budget: int = UNLIMITED, until: tuple[int, int] | None = None) -> bool:
         """Do about `budget` cells of work. True once the cell `until`, or else all, is settled."""
         if not self._begun:
-            goals = self._goals[self.problem.cost[self._goals] < math.inf]
-            restart(self.problem.values, self._queue, goals)
+            restart(self.problem, self._queue, self._goals)
             self._begun = True
         cell = self._flat(until[0] + PAD, until[1] + PAD) if until else 0
         budget = -(-budget * self.grid.nx * self.grid.ny // self.work)

@@ -10,6 +10,7 @@ from minimax_nav.planning.lines import Ground
 from minimax_nav.planning.rehearsal import Disc, approaches, rehearse
 from minimax_nav.planning.route import route_cost
 from minimax_nav.vehicle.motion import Motion
+from minimax_nav.vehicle.state import copied, new_state
 
 _RUN_IN = 1.5  # rooms for a circle; the straight line by which it comes to an awkward goal
 _CAUTION = 1.6  # a rehearsal's gusts over the filter's, so that what passes here passes there
@@ -21,15 +22,17 @@ class Passage:
 
     def __init__(self, motion: Motion, bounds: Bounds, goal: Disc, least_look: float) -> None:
         self._state, self._room = motion.settled(_CAUTION), motion.hold_room
+        self._rehearsed = new_state()
         self._bounds, self._goal, self._least_look = bounds, goal, least_look
 
     @cached_property
     def approaches(self) -> np.ndarray:
-        return approaches(self._state.copy(), self._bounds, self._goal)
+        return approaches(copied(self._state), self._bounds, self._goal)
 
     def obstacle(self, route: np.ndarray) -> Disc | None:
         """The narrowest place of the first gap on a route that the filter refuses."""
-        found = rehearse(self._state.copy(), self._bounds, self._goal, route, self._least_look)
+        state = copied(self._state, self._rehearsed)
+        found = rehearse(state, self._bounds, self._goal, route, self._least_look)
         return None if math.isnan(found[0]) else found
 
     def is_at_goal(self, obstacle: Disc) -> bool:

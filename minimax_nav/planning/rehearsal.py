@@ -65,7 +65,7 @@ def _narrowest(s: State, bounds: Bounds, route: np.ndarray, leg: int, stride: fl
     return found
 
 
-@kernel(like(STATE, BOUNDS, _GOAL, np.zeros((2, 2)), 0.0), _nrt=False)
+@kernel(like(STATE, BOUNDS, _GOAL, np.zeros((2, 2)), 0.0), _nrt=False, direct=True)
 def rehearse(
     state: np.ndarray, bounds: Bounds, goal: Disc, route: np.ndarray, least_look: float
 ) -> Disc:

@@ -92,7 +92,7 @@ def _towards(x: float, y: float, to_x: float, to_y: float, length: float) -> tup
     return x + share * (to_x - x), y + share * (to_y - y)
 
 
-@kernel(like(GROUND, np.zeros((2, 2)), 0, *[0.0] * 5), _nrt=False)
+@kernel(like(GROUND, np.zeros((2, 2)), 0, *[0.0] * 5), _nrt=False, direct=True)
 def route_cost(
     ground: Ground,
     route: np.ndarray,
@@ -119,7 +119,7 @@ def route_cost(
     return total + turn * (1 - ahead) / 2
 
 
-@kernel(like(PROBLEM, GROUND, 0, *[0.0] * 4, (0, 0)))
+@kernel(like(PROBLEM, GROUND, 0, *[0.0] * 4, (0, 0)), direct=True)
 def trace(
     problem: Problem,
     ground: Ground,

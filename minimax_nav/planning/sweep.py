@@ -70,15 +70,17 @@ def _enqueue(queue: Queue, cells: np.ndarray, values: np.ndarray) -> None:
     counters[WAITING] += len(cells)
 
 
-@kernel(like(np.zeros(2), _QUEUE, np.zeros(2, np.int32)), _nrt=False)
-def restart(values: np.ndarray, queue: Queue, goals: np.ndarray) -> None:
-    values[:] = math.inf
+@kernel(like(PROBLEM, _QUEUE, np.zeros(2, np.int32)), _nrt=False, direct=True)
+def restart(p: Problem, queue: Queue, goals: np.ndarray) -> None:
+    """From those of the goal's cells that are not blocked."""
+    p.values[:] = math.inf
     queue.heads[:] = -1
     queue.counters[:] = 0
     queue.counters[_FREE] = -1
-    for cell in goals:
-        values[cell] = 0.0
-    _enqueue(queue, goals, values)
+    for k in range(len(goals)):
+        if p.cost[goals[k]] < math.inf:
+            p.values[goals[k]] = 0.0
+            _enqueue(queue, goals[k : k + 1], p.values)
 
 
 @kernel(inline="always")
@@ -180,7 +182,7 @@ def _back_up_sets(p: Problem, end: int, batch: np.ndarray, count: int) -> int:
     return count
 
 
-@kernel(like(PROBLEM, _QUEUE, 0, 0), _nrt=False)
+@kernel(like(PROBLEM, _QUEUE, 0, 0), _nrt=False, direct=True)
 def sweep(p: Problem, queue: Queue, until: int, budget: int) -> int:
     """Settle cells until cell `until` is, or all are, or the budget or the links run out.
 

@@ -14,7 +14,7 @@ from minimax_nav.vehicle.dynamics import COURSE, HOVERS, NOSE, can_stop, stoppin
 from minimax_nav.vehicle.envelope import RESERVE, choose
 from minimax_nav.vehicle.escapes import circle_radius
 from minimax_nav.vehicle.observer import observe
-from minimax_nav.vehicle.state import STATE, State, new_state
+from minimax_nav.vehicle.state import STATE, State, copied, new_state
 from minimax_nav.vehicle.tube import least_room
 
 _QUICKEST = 0.7  # 1/s; in any units, a vehicle that is not described takes a moment to stop
@@ -24,7 +24,7 @@ _THROWN = 0.08  # of the speed; a gust this much over the one allowed for is rep
 _REPORTED_FOR = 20  # windows
 
 
-@kernel(like(STATE), _nrt=False)
+@kernel(like(STATE), _nrt=False, direct=True)
 def _traits(state: np.ndarray) -> tuple[tuple[bool, bool], tuple[float, ...], tuple[float, ...]]:
     s: State = state[0]
     stops, allowed = can_stop(s.kind), s.allowed
@@ -180,11 +180,13 @@ class Motion:
 
     def arrival(self, radius: float) -> tuple[float, float]:
         """Metres from a goal's centre at which it slows down, and the seconds lost by its rim."""
+        if not self.stops:
+            return 0.0, 0.0
         rate, delay, lag = self._record["allowed"].item()
         delay, room = delay + lag + max(self._sample_time, lag), (1 + DEPTH) * radius / self._speed
         fastest = 1 + min(math.hypot(*self.wind), 1)
         begins = fastest * (delay + fastest / (2 * rate))
-        if not self.stops or begins <= room:
+        if begins <= room:
             return 0.0, 0.0
         rim = 2 * room / (delay + math.sqrt(delay * delay + 2 * room / rate))
         taken = delay * math.log(fastest / rim) + (fastest - rim) / rate
@@ -192,7 +194,7 @@ class Motion:
 
     def settled(self, caution: float = 1.0) -> np.ndarray:
         """A copy of the state, with the wind known and the gusts `caution` times as strong."""
-        s = (state := self.state.copy())[0]
+        s = (state := copied(self.state))[0]
         s["gust"] = caution * s["gust"]
         s["wind_doubt"], s["samples"], s["lengths"] = 0.0, 1, 0
         s["variance"] = min(s["variance"][0], s["noise"]), 0.0, min(s["variance"][2], s["noise"])

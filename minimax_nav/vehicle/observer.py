@@ -92,7 +92,7 @@ def _follow(s: State, bank: Bank, commands: np.ndarray, seconds: float, x: float
     track(s, seconds, x, y, (mean_x, mean_y, east, north), change, True, False)
 
 
-@kernel(like(STATE, BANKS, np.zeros((2, 2)), 0.0, True, *[0.0] * 4), _nrt=False)
+@kernel(like(STATE, BANKS, np.zeros((2, 2)), 0.0, True, *[0.0] * 4), _nrt=False, direct=True)
 def observe(
     state: np.ndarray,
     banks: np.ndarray,

@@ -25,7 +25,7 @@ class Circle(NamedTuple):
     side: int  # 1 counter-clockwise, -1 clockwise
 
 
-@kernel(like(STATE, *BOUNDS, np.zeros(3), 0.0, 0.0), _nrt=False)
+@kernel(like(STATE, *BOUNDS, np.zeros(3), 0.0, 0.0), _nrt=False, direct=True)
 def filtered(
     state: np.ndarray,
     frame: np.ndarray,
@@ -61,7 +61,7 @@ def has_backup(s: State, bounds: Bounds) -> bool:
     return way_out(s, bounds, committed(s, bounds), 0.0, 0.0)[0] == 0
 
 
-@kernel(like(STATE, BOUNDS, 0.0, 0.0), _nrt=False)
+@kernel(like(STATE, BOUNDS, 0.0, 0.0), _nrt=False, direct=True)
 def holding(state: np.ndarray, bounds: Bounds, heading: float, seconds: float) -> float:
     """The heading on which a fixed wing waits, after reckoning `seconds` of flight on `heading`."""
     s: State = state[0]

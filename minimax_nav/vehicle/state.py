@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from minimax_nav.jit import kernel, like
+
 LONGEST_PATH = 600  # points
 # The scatter of the unexplained velocity: its variance over a window and over a long run, and its
 # covariance between successive windows.
@@ -82,3 +84,15 @@ def new_state() -> np.ndarray:
 
 
 STATE = new_state()
+
+
+@kernel(like(STATE, STATE), _nrt=False, direct=True)
+def _copy(state: np.ndarray, into: np.ndarray) -> None:
+    into[0] = state[0]
+
+
+def copied(state: np.ndarray, into: np.ndarray | None = None) -> np.ndarray:
+    """NumPy copies a record one item at a time, which takes as long as the rest of a step."""
+    into = new_state() if into is None else into
+    _copy(state, into)
+    return into
