@@ -29,6 +29,7 @@ class Hold(_Text):
     PLANNING = "planning"
     NOT_ENGAGED = "not engaged"
     SHUTDOWN = "shutdown"
+    HOME = "home"
 
 
 class Command(NamedTuple):
@@ -41,6 +42,9 @@ class Command(NamedTuple):
     setback: str = ""  # what has voided the bound given at the start of this flight
     filtered: bool = False  # whether the safety filter changed it
     warning: str = ""  # how the vehicle has done worse than the filter allowed for
+    waypoint: int = 0  # how many waypoints have been passed or skipped
+    margin: float = math.inf  # seconds of endurance beyond the worst-case way home
+    returning: str = ""  # why it has turned home, if it has
 
     @property
     def velocity(self) -> tuple[float, float]:

@@ -65,6 +65,35 @@ class NewFlight(NamedTuple):
     goal: tuple[float, float] | None = None
 
 
+class Waypoints(NamedTuple):
+    """A flight from here through these places to a goal. Each is x, y and a radius, or 0."""
+
+    now: float
+    waypoints: tuple[tuple[float, float, float], ...]
+    goal: tuple[float, float, float]
+    resume: bool = False  # go on from where these same waypoints were left, if they were
+
+
+class ReturnHome(NamedTuple):
+    now: float
+    reason: str = "it was asked to"
+
+
+class Home(NamedTuple):
+    """Where an autopilot says that the flight began."""
+
+    now: float
+    x: float
+    y: float
+
+
+class Battery(NamedTuple):
+    """An autopilot's estimate of the seconds of flight that are left, after the reserve."""
+
+    now: float
+    seconds: float
+
+
 class Described(NamedTuple):
     """What an autopilot says of its vehicle."""
 
@@ -115,6 +144,10 @@ Event = (
     | HandOver
     | Imposed
     | NewFlight
+    | Waypoints
+    | ReturnHome
+    | Home
+    | Battery
     | Described
     | Zones
     | Shared

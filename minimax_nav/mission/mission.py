@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from minimax_nav.errors import GoalError, InputError, MissionError
 from minimax_nav.mission.sensor import Sensor
 from minimax_nav.mission.vehicle import Vehicle
+from minimax_nav.mission.waypoints import Waypoint
 from minimax_nav.settings import build, overridden, parse_some, plain, read_yaml, setting
 from minimax_nav.zones.grid import Grid
 from minimax_nav.zones.keepout import KeepOut
@@ -151,6 +152,13 @@ class Mission:
     use_covariance: bool = setting(
         "Keep further from hard limits as a pose's covariance grows, and hold if it is too large",
         True,
+    )
+    waypoints: tuple[Waypoint, ...] = setting("Flown in order before the goal, along the lines", ())
+    endurance: float | None = setting(
+        "Seconds of flight, after the reserve; it turns home while the way there still fits",
+        None,
+        unit="s",
+        low=1e-3,
     )
 
     def __post_init__(self) -> None:
