@@ -224,16 +224,16 @@ class Mission:
             vars(mission)["keep_out"] = zones.keep_out(mission.exemplars, mission.margin)
         return mission
 
-    def check_goal(self, x: float, y: float) -> None:
-        """Raise `GoalError` for a goal that is off the map or in a known zone."""
-        self._check_on_map(x, y)
+    def check_goal(self, x: float, y: float, name: str = "goal") -> None:
+        """Raise `GoalError` for a place that is off the map or in a known zone."""
+        self._check_on_map(x, y, name)
         if self.zones and (where := self.zones.describe_at(x, y, self.margin)):
-            raise GoalError(f"goal ({x:.10g}, {y:.10g}) is {where}")
+            raise GoalError(f"{name} ({x:.10g}, {y:.10g}) is {where}")
 
-    def _check_on_map(self, x: float, y: float) -> None:
+    def _check_on_map(self, x: float, y: float, name: str = "goal") -> None:
         if not self.exemplars.contains(x, y):
             raise GoalError(
-                f"goal ({x:.10g}, {y:.10g}) is off the map; allowed: inside the area {self.area}"
+                f"{name} ({x:.10g}, {y:.10g}) is off the map; allowed: inside the area {self.area}"
             )
 
     def changed(self, **changes: Any) -> "Mission":
@@ -242,6 +242,16 @@ class Mission:
         if not changes.keys() & set(_OF_ZONES):
             vars(mission)["zones"] = self.zones
         return mission
+
+    @property
+    def left_out(self) -> tuple[str, ...]:
+        """What its plans ask for and the vehicle will not do, in sentences for the pilot."""
+        return tuple(
+            f"{source.files[0].name}: only the fence is read; its waypoints and other items "
+            f"({source.mission_items:,}) are not flown"
+            for source in (self.zones.sources if self.zones else ())
+            if source.mission_items
+        )
 
     def to_dict(self) -> dict[str, Any]:
         return dict(plain(self))

@@ -48,7 +48,7 @@ def read_waypoints(raw: bytes, reading: Reading) -> None:
     if not zones:
         raise InputError("has no fence: no item's command is 5001 to 5004")
     reading.add_fence(zones)
-    reading.skip_mission(others)
+    reading.mission_items = others
 
 
 def _points(raw: bytes) -> list[list[float]]:

@@ -19,7 +19,7 @@ def read_fence(plan: dict[str, Any], reading: Reading) -> None:
     reading.add_fence(flipped(zones))
     mission = plan.get("mission")
     if isinstance(mission, dict) and isinstance(items := mission.get("items"), list):
-        reading.skip_mission(len(items))
+        reading.mission_items = len(items)
 
 
 def _entries(fence: dict[str, Any], kind: str) -> Iterator[tuple[str, dict[str, Any]]]:

@@ -50,6 +50,7 @@ class Reading:
     faults: list[Fault] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    mission_items: int = 0  # that a plan holds besides its fence
 
     def says_in_or_out(self) -> None:
         if self.inclusion is not None:
@@ -66,12 +67,6 @@ class Reading:
         """The zones of an autopilot's fence, which loads whole or not at all."""
         self.says_in_or_out()
         self.zones += zones
-
-    def skip_mission(self, items: int) -> None:
-        if items:
-            self.warnings.append(
-                f"only the fence is read; its waypoints and other items ({items:,}) are not flown"
-            )
 
     def add_polygon(self, name: str, rings: Any, scope: Scope) -> None:
         try:

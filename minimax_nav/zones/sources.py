@@ -36,6 +36,7 @@ class Source:
     left_out: Sequence[Zone] = ()  # zones that do not apply to this flight
     faults: Sequence[Fault] = ()  # features that cannot be read, and must be far from the area
     warnings: Sequence[str] = ()
+    mission_items: int = 0  # that a plan holds besides its fence
 
     @property
     def footprints(self) -> Sequence[Zone]:
@@ -96,9 +97,8 @@ def from_file(
     for zone in zones:
         # To leave out a fence that the mission chose would open all the ground beyond it.
         (left_out if flight.exemption(zone.scope) and not inclusion else kept).append(zone)
-    return Source(
-        str(path), kept, None, (path,), reading.notes, left_out, reading.faults, reading.warnings
-    )
+    unread = reading.faults, reading.warnings, reading.mission_items
+    return Source(str(path), kept, None, (path,), reading.notes, left_out, *unread)
 
 
 def from_written(entries: dict[int, WrittenZone], origin: Place | None) -> Source:

@@ -50,7 +50,7 @@ def test_fences_and_polygons_are_read_however_they_were_saved(tmp_path, write, s
     mission = load(tmp_path, write("f.waypoints", FENCE, **saved))
     assert cells(mission.keep_out.blocked) == {(2, 4), (3, 4), (16, 8)}
     assert summary(mission) == "f.waypoints: 2 to stay out of, 1 to stay in"
-    assert mission.zones.warnings == []
+    assert mission.left_out == ()
     mission = load(tmp_path, write("q.poly", [*QUARRY, QUARRY[0]], **saved))
     assert cells(mission.keep_out.blocked) == {(2, 4), (3, 4)}
 
@@ -74,7 +74,7 @@ def test_the_mission_says_whether_a_poly_is_in_or_out(tmp_path, write):
 
 def test_waypoints_beside_a_fence_are_not_ignored_in_silence(tmp_path, write):
     mission = load(tmp_path, write("f.waypoints", [*FENCE, item(16, 0, (47, 8))]))
-    assert "only the fence is read" in mission.zones.warnings[0]
+    assert "only the fence is read" in mission.left_out[0]
 
 
 def test_a_files_groups_are_no_way_out_of_another_fence(tmp_path, write):

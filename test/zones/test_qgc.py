@@ -54,8 +54,8 @@ def test_a_plan_without_a_usable_fence_is_refused(read, fence, message):
 
 def test_a_plans_waypoints_are_not_ignored_in_silence(read):
     plan = qgc_plan(circles=[(False, (0, 0), 9)])
-    assert read(plan | {"mission": {"items": []}}).zones.warnings == []
-    [warning] = read(plan | {"mission": {"items": [{}, {}]}}).zones.warnings
+    assert read(plan | {"mission": {"items": []}}).left_out == ()
+    [warning] = read(plan | {"mission": {"items": [{}, {}]}}).left_out
     assert warning.startswith("f.plan: only the fence is read") and "(2)" in warning
 
 
