@@ -41,6 +41,7 @@ class Rule:
     low: float = -1e9
     high: float = 1e9
     choices: tuple[str, ...] = ()
+    or_file: bool = False  # a list may be the name of a file, which its owner then reads
 
     def allowed(self, kind: type) -> str:
         if self.choices:
@@ -229,16 +230,19 @@ def parse_some(cls: Any, data: Any, names: Iterable[str], key: str = "") -> dict
     values = {}
     for name in names:
         entry, value = known[name], data.get(name)
-        empty = value is None or (isinstance(value, str) and value in _NOTHING)
         if name not in data and entry.default is MISSING:
             raise InputError(f"{prefix}{name} is missing: {entry.rule.doc}")
-        if name in data and not (empty and (entry.optional or entry.default == ())):
+        if name in data and not (is_empty(value) and (entry.optional or entry.default == ())):
             values[name] = convert(entry.kind, value, entry.rule, prefix + name)
     return values
 
 
+def is_empty(value: Any) -> bool:
+    return value is None or (isinstance(value, str) and value in _NOTHING)
+
+
 def convert(kind: Any, value: Any, rule: Rule, key: str) -> Any:
-    if kind is Any:
+    if kind is Any or (rule.or_file and isinstance(value, str)):
         return value
     if dataclasses.is_dataclass(kind):
         return build(kind, value, key)
@@ -261,7 +265,8 @@ def _convert_list(kinds: tuple[Any, ...], value: Any, rule: Rule, key: str) -> t
     any_length = kinds[-1] is Ellipsis
     items = value.tolist() if isinstance(value, np.ndarray) else value
     if not isinstance(items, list | tuple) or not (any_length or len(items) == len(kinds)):
-        raise _refuse(key, value, "a list" if any_length else f"a list of {len(kinds)} values")
+        allowed = "a list" if any_length else f"a list of {len(kinds)} values"
+        raise _refuse(key, value, allowed + ", or the name of a file" * rule.or_file)
     return tuple(
         convert(kinds[0 if any_length else index], item, rule, f"{key}[{index}]")
         for index, item in enumerate(items)

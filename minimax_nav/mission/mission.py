@@ -1,18 +1,23 @@
 """The mission: all that the vehicle is told. Metres, seconds, ENU."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from operator import is_not
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from minimax_nav.errors import GoalError, InputError, MissionError
+from minimax_nav.mission.places import Imported, area_round, in_metres, usual_radius
+from minimax_nav.mission.places import Origin as Origin
 from minimax_nav.mission.sensor import Sensor
 from minimax_nav.mission.vehicle import Vehicle
-from minimax_nav.mission.waypoints import Waypoint
-from minimax_nav.settings import build, overridden, parse_some, plain, read_yaml, setting
+from minimax_nav.mission.waypoints import Waypoint, check_count
+from minimax_nav.settings import build, is_empty, overridden, parse_some, plain, read_yaml, setting
+from minimax_nav.zones.entries import absolute, checked
 from minimax_nav.zones.grid import Grid
 from minimax_nav.zones.keepout import KeepOut
 from minimax_nav.zones.scope import FLIGHT_HOURS, Flight
@@ -75,18 +80,12 @@ class Goal:
 
 
 @dataclass(frozen=True)
-class Origin:
-    lat: float = setting("Latitude at which y = 0", unit="degrees", low=-90, high=90)
-    lon: float = setting("Longitude at which x = 0", unit="degrees", low=-180, high=180)
-
-
-@dataclass(frozen=True)
 class Mission:
     area: Area = setting(
         "The rectangle to stay in, as {x: [west, east], y: [south, north]}, "
-        "unless an inclusion fence gives it"
+        "unless an inclusion fence or waypoints give it"
     )
-    goal: Goal = setting("Where to fly, as {x, y, radius}")
+    goal: Goal = setting("Where to fly, as {x, y, radius}, unless waypoints give it")
     speed: float = setting("The speed to command", unit="m/s", low=1e-6, high=1e4)
     grid: tuple[int, int] | None = setting(
         "Exemplars along x and along y; by default chosen to suit the zones and the speed",
@@ -153,16 +152,27 @@ class Mission:
         "Keep further from hard limits as a pose's covariance grows, and hold if it is too large",
         True,
     )
-    waypoints: tuple[Waypoint, ...] = setting("Flown in order before the goal, along the lines", ())
+    waypoints: tuple[Waypoint, ...] = setting(
+        "Flown in order before the goal, along the lines between them", (), or_file=True
+    )
     endurance: float | None = setting(
         "Seconds of flight, after the reserve; it turns home while the way there still fits",
         None,
         unit="s",
         low=1e-3,
     )
+    # A copy made by `to_dict` has the waypoints themselves, and nothing of their file.
+    imported: Imported | None = field(default=None, compare=False, repr=False)
 
     def __post_init__(self) -> None:
-        self._check_on_map(self.goal.x, self.goal.y)
+        check_count(len(self.waypoints))
+        for place in self._places():
+            self._check_on_map(*place)
+        if self.learner == "paper" and (self.waypoints or self.endurance):
+            raise InputError(
+                f"has {'waypoints' if self.waypoints else 'an endurance'}, and the paper's "
+                "learner only flies to one goal; allowed with them: learner flight"
+            )
         Flight.of(self.altitude, self.flight_time)
         least = SMALLEST_ZONE * max(self.area.size)
         if self.zone_size is not None and self.zone_size < least:
@@ -184,7 +194,7 @@ class Mission:
     def from_dict(
         cls, data: Mapping[str, Any], source: str | PathLike[str] = "mission"
     ) -> "Mission":
-        """Check plain data. Errors name `source`, and zone files are found relative to it."""
+        """Check plain data. Errors name `source`, and files are found relative to it."""
         try:
             return cls._resolved(data, Path(source).parent)
         except InputError as cause:
@@ -192,37 +202,48 @@ class Mission:
             raise kind(f"{source}: {cause}") from None
         except ModuleNotFoundError as cause:
             raise MissionError(
-                f"{source}: zones and latitudes need {cause.name}: "
+                f"{source}: zones, plans and latitudes need {cause.name}: "
                 "from the checkout, pip install '.[zones]'"
             ) from None
 
     @classmethod
     def _resolved(cls, data: Mapping[str, Any], folder: Path) -> "Mission":
-        place = parse_some(cls, data, _OF_ZONES)
-        origin, entries, data = place.get("origin"), place.get("known_zones", ()), dict(data)
-        zones, union_hint = None, ""
-        if entries:
-            from minimax_nav.zones.entries import checked
-
-            data["known_zones"] = place["known_zones"] = checked(entries, folder)
-            zones = _read_zones(place)
-            if "area" not in data:
-                data["area"], union_hint = zones.fenced_area(), zones.shapes.union_hint
-        written = data.get("goal")
-        if "goal" in data:
-            data["goal"] = _goal_in_metres(written, origin)
+        place, data = parse_some(cls, data, _OF_ZONES), dict(data)
+        entries, imported = checked(place.get("known_zones", ()), folder), None
+        given = data.get("waypoints")
+        if not is_empty(given) and (file := absolute(given, folder)):
+            imported = Imported.read(file, place.get("origin"))
+            data["origin"] = place["origin"] = imported.origin
+            data["waypoints"] = imported.waypoints
+            if not any(isinstance(entry, str) and _is_same(entry, file) for entry in entries):
+                entries += imported.fence
+        data["known_zones"] = place["known_zones"] = entries
+        zones, hint = _read_zones(place) if entries else None, ""
+        in_degrees = _place_in_metres(data, place.get("origin"))
+        if imported is None and in_degrees:
+            hint = ". Are lat and lon swapped, there or in origin?"
+        fenced = zones and (zones.shapes.allowed is not None or not data["waypoints"])
+        if zones and fenced and "area" not in data:
+            data["area"], hint = zones.fenced_area(), hint + zones.shapes.union_hint
+        if data["waypoints"]:
+            data = _with_defaults(data, imported)
         try:
             mission = build(cls, data)
         except GoalError as cause:
-            hint = ". Are lat and lon swapped, there or in origin?"
-            hint = (hint if data["goal"] is not written else "") + union_hint
             raise GoalError(f"{cause}{hint}") from None
+        vars(mission)["imported"] = imported
         if zones:
             vars(mission)["zones"] = zones
             zones.check_near(mission.exemplars, mission.margin)
-            mission.check_goal(mission.goal.x, mission.goal.y)
+            for each in mission._places():
+                mission.check_goal(*each)
             vars(mission)["keep_out"] = zones.keep_out(mission.exemplars, mission.margin)
         return mission
+
+    def _places(self) -> Iterator[tuple[float, float, str]]:
+        for number, waypoint in enumerate(self.waypoints, 1):
+            yield waypoint.x, waypoint.y, f"waypoint {number}"
+        yield self.goal.x, self.goal.y, "goal"
 
     def check_goal(self, x: float, y: float, name: str = "goal") -> None:
         """Raise `GoalError` for a place that is off the map or in a known zone."""
@@ -238,7 +259,8 @@ class Mission:
 
     def changed(self, **changes: Any) -> "Mission":
         """`dataclasses.replace`, but it does not read unchanged zone files again."""
-        mission = replace(self, **changes)
+        imported = None if "waypoints" in changes else self.imported
+        mission = replace(self, imported=imported, **changes)
         if not changes.keys() & set(_OF_ZONES):
             vars(mission)["zones"] = self.zones
         return mission
@@ -246,12 +268,30 @@ class Mission:
     @property
     def left_out(self) -> tuple[str, ...]:
         """What its plans ask for and the vehicle will not do, in sentences for the pilot."""
-        return tuple(
-            f"{source.files[0].name}: only the fence is read; its waypoints and other items "
-            f"({source.mission_items:,}) are not flown"
-            for source in (self.zones.sources if self.zones else ())
-            if source.mission_items
-        )
+        sentences: list[str] = []
+        if imported := self.imported:
+            sentences += imported.left_out
+            if imported.returns and imported.home != (self.goal.x, self.goal.y):
+                sentences.append(
+                    f"{imported.file.name}: left out: the return to launch; the flight ends at "
+                    "the mission's goal"
+                )
+        for source in self.zones.sources if self.zones else ():
+            if source.mission_items and not (imported and _is_same(source.name, imported.file)):
+                cure = "the mission has its own" if self.waypoints else "to fly them, name it as"
+                sentences.append(
+                    f"{source.files[0].name}: only the fence is read, and not its waypoints and "
+                    f"other items ({source.mission_items:,}); {cure} `waypoints`"
+                )
+        return tuple(sentences)
+
+    @property
+    def files(self) -> list[Path]:
+        """All that it names, and all that they name. No output may replace one."""
+        named = [self.imported.file] if self.imported else []
+        return named + [
+            f for source in (self.zones.sources if self.zones else ()) for f in source.files
+        ]
 
     def to_dict(self) -> dict[str, Any]:
         return dict(plain(self))
@@ -306,7 +346,6 @@ class Mission:
 
 
 def _read_zones(settings: Mapping[str, Any]) -> "KnownZones":
-    from minimax_nav.zones.entries import checked
     from minimax_nav.zones.known import KnownZones
 
     entries, origin, fences, altitude, flight_time = map(settings.get, _OF_ZONES)
@@ -314,20 +353,49 @@ def _read_zones(settings: Mapping[str, Any]) -> "KnownZones":
     return KnownZones.read(checked(entries or (), Path()), origin, flight, fences == "union")
 
 
-def _goal_in_metres(goal: Any, origin: Origin | None) -> Any:
-    if not isinstance(goal, Mapping) or "x" in goal or "y" in goal:
-        return goal
-    degrees = parse_some(Goal, goal, ("lat", "lon"), "goal")
-    if not degrees:
-        return goal
-    if len(degrees) == 1:
-        raise InputError(f"goal has only {', '.join(degrees)}; allowed: lat and lon together")
-    if origin is None:
-        raise InputError("goal has lat and lon, so the mission needs origin: {lat: ..., lon: ...}")
-    from minimax_nav.zones.geo import to_local
+def _is_same(name: str, file: Path) -> bool:
+    return os.path.realpath(name) == os.path.realpath(file)
 
-    x, y = to_local(origin, **degrees)
-    return {key: value for key, value in goal.items() if key not in degrees} | {"x": x, "y": y}
+
+def _place_in_metres(data: dict[str, Any], origin: Origin | None) -> bool:
+    """Converts the goal and the waypoints in `data`. Gives whether any was in degrees."""
+    goal, given = data.get("goal"), data.get("waypoints")
+    if "goal" in data:
+        data["goal"] = in_metres(goal, origin, "goal")
+    in_degrees = data.get("goal") is not goal
+    if isinstance(given, list | tuple):
+        check_count(len(given))
+        data["waypoints"] = [in_metres(w, origin, f"waypoints[{n}]") for n, w in enumerate(given)]
+        in_degrees |= any(map(is_not, given, data["waypoints"]))
+    elif isinstance(given, str) and not is_empty(given):
+        raise InputError(f"waypoints is {given!r}; allowed: a list, or the name of a file")
+    data["waypoints"] = parse_some(Mission, data, ["waypoints"]).get("waypoints", ())
+    return in_degrees
+
+
+def _with_defaults(data: dict[str, Any], imported: Imported | None) -> dict[str, Any]:
+    """With all that it leaves out of the goal and the area, given that it has waypoints."""
+    told = parse_some(Mission, data, ("speed", "sample_time", "vehicle"))
+    speed, vehicle = told["speed"], told.get("vehicle", Vehicle())
+    radius = usual_radius(speed, told.get("sample_time", Mission.sample_time), vehicle)
+    goal = {} if is_empty(data.get("goal")) else data["goal"]
+    home, last = imported.home if imported else None, data["waypoints"][-1]
+    if isinstance(goal, Mapping):
+        usual = {"radius": radius}
+        if "x" not in goal and "y" not in goal:
+            if not (imported and imported.returns):
+                usual = {"x": last.x, "y": last.y, "radius": last.radius or radius}
+            elif home:
+                usual |= {"x": home[0], "y": home[1]}
+            else:
+                raise InputError(
+                    f"goal is missing: {imported.file.name} ends in a return to launch, and does "
+                    "not say where home is"
+                )
+        goal = usual | dict(goal)
+    goal = build(Goal, goal, "goal")
+    points = [(place.x, place.y) for place in (*data["waypoints"], goal)] + ([home] if home else [])
+    return {"area": area_round(points, speed, vehicle)} | data | {"goal": goal}
 
 
 def _without_other_goal(data: Mapping[str, Any], overrides: Mapping[str, Any]) -> Mapping[str, Any]:

@@ -25,9 +25,10 @@ class WrittenZone:
     radius: float | None = setting("Radius of a disc", None, unit="m", low=1e-9)
     polygon: tuple[tuple[float, float], ...] | None = setting("Corners, as [x, y]", None, unit="m")
     inclusion: bool = setting("Stay inside it, not outside", False)
+    name: str | None = setting("What messages call it", None)
 
     def __post_init__(self) -> None:
-        given = [key for key in plain(self) if key != "inclusion"]
+        given = [key for key in plain(self) if key not in ("inclusion", "name")]
         if set(given) not in FORMS:
             raise InputError(
                 f"has {{{', '.join(given)}}}; "
@@ -59,9 +60,16 @@ def _entry(entry: Any, key: str, folder: Path) -> Entry:
     return _path(entry, key, folder)
 
 
-def _path(name: Any, key: str, folder: Path) -> str:
+def absolute(name: Any, folder: Path) -> Path | None:
+    """The file that a mission in `folder` names, or None if that is no name of a file."""
     if isinstance(name, str | os.PathLike) and str(name) and "\0" not in str(name):
-        return str((folder / os.path.expanduser(name)).absolute())  # noqa: PTH111
+        return (folder / os.path.expanduser(name)).absolute()  # noqa: PTH111
+    return None
+
+
+def _path(name: Any, key: str, folder: Path) -> str:
+    if path := absolute(name, folder):
+        return str(path)
     raise InputError(
         f"{key} is {brief(name)}; "
         "allowed: the name of a file, {file, inclusion}, {x, y, radius} or {polygon}"

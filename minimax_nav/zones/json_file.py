@@ -10,7 +10,7 @@ from minimax_nav.settings import brief
 from minimax_nav.zones.reading import decoded, read_bytes
 from minimax_nav.zones.shapes import check_vertices
 
-_KINDS = {dict: "an object", list: "a list", bool: "true or false"}
+_KINDS = {dict: "an object", list: "a list", bool: "true or false", str: "text"}
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from minimax_nav.errors import InputError
 from minimax_nav.settings import brief
 from minimax_nav.zones.fence import RETURN_POINT, Item, zones_of
 from minimax_nav.zones.reading import Reading, decoded
-from minimax_nav.zones.shapes import check_vertices, flipped, polygon
+from minimax_nav.zones.shapes import Zone, check_vertices, flipped, polygon
 
 HEADER = ["QGC", "WPL", "110"]
 FENCE_COMMANDS = range(5000, 5100)  # with those that are not known yet, to refuse them
@@ -33,22 +33,33 @@ def read_fen(raw: bytes, reading: Reading) -> None:
 
 
 def read_waypoints(raw: bytes, reading: Reading) -> None:
-    lines = _lines(raw)
-    if next(lines, (0, []))[1] != HEADER:
-        raise InputError(f"does not begin with the line {' '.join(HEADER)}")
-    items: list[Item] = []
-    others = 0
-    for row in _numbers(lines, 12, "the 12 numbers of a mission item"):
-        _, _, _, command, size, group, _, _, lat, lon, _, _ = row
-        of_fence = math.isfinite(command) and int(command) in FENCE_COMMANDS
-        others += bool(items) and not of_fence  # the first is home
-        # What is not of the fence keeps its place, so that messages have the file's numbers.
-        items.append((int(command) if of_fence else RETURN_POINT, size, group, lat, lon))
-    zones = list(zones_of(items))
+    rows = item_rows(raw)
+    zones = fence_zones(rows)
     if not zones:
         raise InputError("has no fence: no item's command is 5001 to 5004")
     reading.add_fence(zones)
-    reading.mission_items = others
+    reading.mission_items = sum(not _is_of_fence(row[3]) for row in rows[1:])  # the first is home
+
+
+def item_rows(raw: bytes) -> list[list[float]]:
+    """Each has its number, current, frame, command, four parameters, lat, lon, height, continue."""
+    lines = _lines(raw)
+    if next(lines, (0, []))[1] != HEADER:
+        raise InputError(f"does not begin with the line {' '.join(HEADER)}")
+    return _numbers(lines, 12, "the 12 numbers of a mission item")
+
+
+def fence_zones(rows: Iterable[list[float]]) -> list[Zone]:
+    # What is not of the fence keeps its place, so that messages have the file's numbers.
+    items: list[Item] = [
+        (int(command) if _is_of_fence(command) else RETURN_POINT, size, group, lat, lon)
+        for _, _, _, command, size, group, _, _, lat, lon, _, _ in rows
+    ]
+    return list(zones_of(items))
+
+
+def _is_of_fence(command: float) -> bool:
+    return math.isfinite(command) and int(command) in FENCE_COMMANDS
 
 
 def _points(raw: bytes) -> list[list[float]]:

@@ -9,14 +9,20 @@ from minimax_nav.zones.reading import Reading
 from minimax_nav.zones.shapes import Zone, disc, flipped, polygon
 
 
-def read_fence(plan: dict[str, Any], reading: Reading) -> None:
+def fence_zones(plan: dict[str, Any], notes: list[str]) -> list[Zone]:
+    """In longitude and latitude. `notes` is told what was assumed."""
     fence = member(plan, "geoFence", dict, "the plan") if plan.get("geoFence") else {}
     if fence.get("polygon"):
         raise InputError("its fence is in the old version 1; draw it again in QGroundControl")
-    zones = [*_polygons(fence), *_circles(fence, plan, reading.notes)]
+    zones = [*_polygons(fence), *_circles(fence, plan, notes)]
+    return flipped(zones) if zones else []
+
+
+def read_fence(plan: dict[str, Any], reading: Reading) -> None:
+    zones = fence_zones(plan, reading.notes)
     if not zones:
         raise InputError("the plan has no fence: no polygon or circle under geoFence")
-    reading.add_fence(flipped(zones))
+    reading.add_fence(zones)
     mission = plan.get("mission")
     if isinstance(mission, dict) and isinstance(items := mission.get("items"), list):
         reading.mission_items = len(items)

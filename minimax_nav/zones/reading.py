@@ -1,7 +1,8 @@
 """What a reader finds in a file in degrees: its zones, and all that it could not use."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,19 @@ from minimax_nav.zones.shapes import Zone, disc, off_the_globe, polygon, project
 
 MAX_BYTES = 50_000_000
 SAYS_ITSELF = "says by itself where to fly, so it takes no inclusion; give only its name"
+
+
+@contextmanager
+def named_in_errors(path: Path) -> Iterator[None]:
+    """Whatever goes wrong in reading the file becomes an `InputError` that names it."""
+    try:
+        yield
+    except InputError as cause:
+        raise InputError(f"{path}: {cause}") from None
+    except OSError as cause:
+        raise InputError(f"{path}: cannot be read: {cause.strerror}") from None
+    except RecursionError:
+        raise InputError(f"{path}: is nested too deeply") from None
 
 
 def read_bytes(path: Path) -> bytes:

@@ -13,7 +13,7 @@ from minimax_nav.zones.faults import Fault
 from minimax_nav.zones.geo import Place
 from minimax_nav.zones.grid_mask import Mask
 from minimax_nav.zones.json_file import parse_json
-from minimax_nav.zones.reading import SAYS_ITSELF, Reading, read_bytes
+from minimax_nav.zones.reading import SAYS_ITSELF, Reading, named_in_errors, read_bytes
 from minimax_nav.zones.scope import Flight
 from minimax_nav.zones.shapes import Zone, disc, polygon, projected
 
@@ -83,15 +83,9 @@ def from_file(
         cause = UNSUPPORTED.get(suffix, "this kind of file is not supported")
         raise InputError(f"{path}: {cause}; allowed: {SUPPORTED}")
     reading = Reading(inclusion)
-    try:
+    with named_in_errors(path):
         READERS[suffix](read_bytes(path), reading)
         zones = reading.in_metres(origin)
-    except InputError as cause:
-        raise InputError(f"{path}: {cause}") from None
-    except OSError as cause:
-        raise InputError(f"{path}: cannot be read: {cause.strerror}") from None
-    except RecursionError:
-        raise InputError(f"{path}: is nested too deeply") from None
     kept: list[Zone] = []
     left_out: list[Zone] = []
     for zone in zones:
@@ -105,7 +99,7 @@ def from_written(entries: dict[int, WrittenZone], origin: Place | None) -> Sourc
     """The zones written in the mission, by their places in `known_zones`."""
     zones = []
     for index, entry in entries.items():
-        name = f"known_zones[{index}]"
+        name = entry.name or f"known_zones[{index}]"
         if entry.polygon and origin and _looks_like_degrees(entry.polygon, origin):
             raise InputError(
                 f"{name}: the corners look like latitudes and longitudes; allowed: metres. "

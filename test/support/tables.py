@@ -14,7 +14,7 @@ def _allowed(kind, rule):
         return rule.allowed(kind)
     first, *rest = get_args(kind)
     if rest == [...]:
-        return "a list"
+        return "a list" + ", or the name of a file" * rule.or_file
     return f"a list of {1 + len(rest)}, each {_allowed(first, rule)}"
 
 

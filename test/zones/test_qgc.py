@@ -56,7 +56,7 @@ def test_a_plans_waypoints_are_not_ignored_in_silence(read):
     plan = qgc_plan(circles=[(False, (0, 0), 9)])
     assert read(plan | {"mission": {"items": []}}).left_out == ()
     [warning] = read(plan | {"mission": {"items": [{}, {}]}}).left_out
-    assert warning.startswith("f.plan: only the fence is read") and "(2)" in warning
+    assert warning.startswith("f.plan: only the fence is read") and "(2); to fly them" in warning
 
 
 def test_a_fence_does_not_give_the_area_to_a_swapped_origin(read):
