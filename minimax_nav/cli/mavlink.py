@@ -23,7 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_thresholds(parser)
     for entry in describe(LinkSettings):
         option, required = "--" + entry.name.replace("_", "-"), entry.default is MISSING
-        default = f"{entry.default} {entry.rule.unit}".strip()
+        default = "" if entry.default is None else f"{entry.default} {entry.rule.unit}".strip()
         parser.add_argument(
             option,
             required=required,
@@ -44,8 +44,10 @@ def run(args: argparse.Namespace) -> int:
             from minimax_nav.mavlink.session import Session, check_memory_is_placed
             from minimax_nav.recording.live import live_runtime
 
+            log = logging.getLogger(__name__)
+            for sentence in () if settings.autopilot_mission else mission.left_out:
+                log.warning(sentence)
             if mission.zones:
-                log = logging.getLogger(__name__)
                 mission.zones.announce(log, mission.exemplars, mission.margin, time.time())
             check_memory_is_placed(mission, args.memory)
             runtime = ending.enter_context(live_runtime(mission, args.memory, args.record))

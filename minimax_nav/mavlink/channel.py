@@ -30,6 +30,11 @@ class Channel:
     def target(self) -> tuple[int, int]:
         return self.system, self.autopilot
 
+    @property
+    def address(self) -> tuple[int, int]:
+        """The link's own."""
+        return self.system, self._component
+
     def parse(self, data: bytes) -> list[Message]:
         """The messages that `data` completes. Noise and broken frames are dropped."""
         messages = self.out.parse_buffer(data) or ()

@@ -25,8 +25,7 @@ class FenceKeeper:
             return f"no fence yet: {self.download.problem or 'downloading it'}"
         return self._problem
 
-    def tick(self, now: float, origin: Origin | None) -> None:
-        self.download.tick(now)
+    def place(self, now: float, origin: Origin | None) -> None:
         fence = self.download.fence
         if fence is None or (fence, origin) == self._given:
             return

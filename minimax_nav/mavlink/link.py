@@ -7,16 +7,22 @@ from collections.abc import Callable
 from minimax_nav.guidance.command import WAITING, Hold, Status
 from minimax_nav.guidance.events import Engaged, HandOver, Imposed, Pose, Tick
 from minimax_nav.guidance.runtime import Runtime
+from minimax_nav.mavlink.battery import BatteryKeeper
 from minimax_nav.mavlink.channel import Channel, Message, mav
 from minimax_nav.mavlink.course_lead import CourseLead
+from minimax_nav.mavlink.download import Download, Turn
 from minimax_nav.mavlink.fence_download import FenceDownload
 from minimax_nav.mavlink.fence_keeper import FenceKeeper
 from minimax_nav.mavlink.firmware import PLANE, PX4, Firmware, check_airframe, identify
+from minimax_nav.mavlink.home import HomeKeeper, Recall
+from minimax_nav.mavlink.mission_download import MissionDownload
+from minimax_nav.mavlink.mission_keeper import MissionKeeper
 from minimax_nav.mavlink.multirotor import Multirotor
 from minimax_nav.mavlink.news import News
 from minimax_nav.mavlink.parking import Parking
 from minimax_nav.mavlink.plane import Plane
 from minimax_nav.mavlink.position import Fix, Locator
+from minimax_nav.mavlink.progress import ProgressReport
 from minimax_nav.mavlink.sensor import Sensor
 from minimax_nav.mavlink.settings import LinkSettings
 from minimax_nav.mavlink.streams import Streams
@@ -27,6 +33,7 @@ log = logging.getLogger(__name__)
 HEARTBEAT_TIMEOUT = 3.5
 POSITION_INTERVAL = 0.1
 STATE_INTERVAL = 0.2  # so that little of a pilot's flying is learned as the navigator's
+SLOW_INTERVAL = 1.0  # of home and the battery
 ORIGIN_POLL = 5.0
 
 
@@ -68,16 +75,25 @@ class Link:
         sensor: Sensor | None,
         write: Callable[[bytes], object],
     ) -> None:
+        settings.check_learner(runtime.mission.learner)
         self.runtime, self.settings, self._sensor = runtime, settings, sensor
         self.command = WAITING  # the one in force
         self._channel = Channel(settings, write)
         self._locator = Locator(runtime.mission.origin)
         self._autopilot: _Autopilot | None = None
         self._fence: FenceKeeper | None = None
+        self._mission: MissionKeeper | None = None
+        self._battery: BatteryKeeper | None = None
+        self._downloads: list[Download] = []
         self._strangers: set[int] = set()
         self._handed_over = self._stopping = False
         self._beat_at = self._origin_at = -math.inf
         self._news = News(self._channel)
+        self._home = HomeKeeper(runtime, self._news)
+        self._progress = ProgressReport(self._news)
+        self._recall = Recall(self._channel, runtime, self._news, settings.return_channel)
+        for sentence in () if settings.autopilot_mission else runtime.mission.left_out:
+            self._news.relay(sentence)
 
     @property
     def due(self) -> float:
@@ -97,6 +113,8 @@ class Link:
                 and (read := sensor.read(now, message, self._channel))
             ):
                 self.runtime.take(read)
+            if self._autopilot:
+                self._recall.receive(now, message, self._autopilot.withheld)
             direct = (message.get_srcSystem(), message.get_srcComponent()) == self._channel.target
             if direct and self._autopilot and self._channel.is_for_us(message):
                 ours = True
@@ -112,11 +130,13 @@ class Link:
             autopilot.streams.tick(now)
             autopilot.vehicle.tick(now, self._locator.altitude)
             self._ask_for_origin(now)
-            if self._fence:
-                self._fence.tick(now, self._locator.origin)
+            self._tend(now, autopilot)
         self._steer(now)
         self._news.tell(now, self.command)
+        self._progress.tell(self.command, self.runtime.navigator.progress)
         self._news.warn(now, self.command.warning)
+        if self._mission:
+            self._news.warn(now, self._mission.refusal)
         if autopilot and not self._unread(autopilot):
             self._news.warn(now, self.runtime.goal_problem)
 
@@ -126,6 +146,17 @@ class Link:
 
     def is_safe(self, now: float) -> bool:
         return self._autopilot is None or self._autopilot.steering.is_safe(now)
+
+    def _tend(self, now: float, autopilot: _Autopilot) -> None:
+        for download in self._downloads:
+            download.tick(now)
+        if self._fence:
+            self._fence.place(now, self._locator.origin)
+        if self._mission and not self._unread_limits(autopilot):
+            self._mission.place(now, self._locator.origin, self._home.home)
+        if self._battery:
+            self._battery.tick(now, autopilot.armed, autopilot.airborne)
+        self._news.flush(now)
 
     def _meet(self, now: float, heartbeat: Message) -> None:
         if heartbeat.autopilot == mav.MAV_AUTOPILOT_INVALID or self._autopilot:
@@ -148,17 +179,32 @@ class Link:
             steering = Plane(channel, self.settings, mission.speed, parking, CourseLead(vehicle))
         else:
             steering = Multirotor(channel, self.settings, firmware)
+        streams = Streams(channel, self._intervals(firmware), rationed=firmware is PX4)
+        self._autopilot = _Autopilot(firmware, vehicle, steering, streams)
+        turn = Turn()
+        if self.settings.fence:
+            self._fence = FenceKeeper(FenceDownload(channel, firmware, turn), self.runtime)
+        if self.settings.autopilot_mission:
+            download = MissionDownload(channel, firmware, turn)
+            self._mission = MissionKeeper(download, self.runtime, self._news)
+        self._downloads = [keeper.download for keeper in (self._fence, self._mission) if keeper]
+        if (reserve := self.settings.battery_reserve) is not None:
+            self._battery = BatteryKeeper(self.runtime, firmware, self._news, reserve)
+
+    def _intervals(self, firmware: Firmware) -> dict[int, float]:
+        """Seconds between the messages of each stream that the link needs."""
+        intervals = {mav.MAVLINK_MSG_ID_HOME_POSITION: SLOW_INTERVAL}
+        if self.settings.battery_reserve is not None:
+            intervals[mav.MAVLINK_MSG_ID_BATTERY_STATUS] = SLOW_INTERVAL
+        if self.settings.return_channel:
+            intervals[mav.MAVLINK_MSG_ID_RC_CHANNELS] = STATE_INTERVAL
         sensed = [self._sensor.stream] if self._sensor and self._sensor.stream is not None else []
-        intervals = {
+        first = {
             **dict.fromkeys(sensed, STATE_INTERVAL),
-            self._locator.source: min(POSITION_INTERVAL, mission.sample_time),
+            self._locator.source: min(POSITION_INTERVAL, self.runtime.mission.sample_time),
             **dict.fromkeys(firmware.streams, STATE_INTERVAL),
         }
-        streams = Streams(channel, intervals, rationed=firmware is PX4)
-        self._autopilot = _Autopilot(firmware, vehicle, steering, streams)
-        if self.settings.fence:
-            download = FenceDownload(channel, firmware)
-            self._fence = FenceKeeper(download, self.runtime)
+        return first | {kind: gap for kind, gap in intervals.items() if kind not in first}
 
     def _hear(self, now: float, autopilot: _Autopilot, message: Message) -> None:
         kind = message.get_msgId()
@@ -186,6 +232,10 @@ class Link:
         else:
             if kind == mav.MAVLINK_MSG_ID_PARAM_VALUE:
                 autopilot.vehicle.parameters.receive(now, message)
+            elif kind == mav.MAVLINK_MSG_ID_HOME_POSITION:
+                self._home.receive(now, message, self._locator.origin)
+            elif kind == mav.MAVLINK_MSG_ID_BATTERY_STATUS and self._battery:
+                self._battery.receive(now, message, autopilot.airborne)
             boots = self._locator.boots
             fix = self._locator.receive(message)
             if self._locator.boots != boots:
@@ -194,15 +244,19 @@ class Link:
                 autopilot.streams.time(kind, fix.stamp)
                 self.runtime.take(Pose(now, fix.stamp, fix.x, fix.y))
                 self._steer(now, fix)
-            elif self._fence:
-                self._fence.download.receive(now, message)
+            else:
+                for download in self._downloads:
+                    download.receive(now, message)
 
     def _start_afresh(self, now: float, autopilot: _Autopilot) -> None:
         autopilot.streams.renew(now)
-        autopilot.vehicle.parameters.refresh()
         self._origin_at = -math.inf
-        if self._fence:
-            self._fence.download.refresh()
+        self._read_again(autopilot)
+
+    def _read_again(self, autopilot: _Autopilot) -> None:
+        autopilot.vehicle.parameters.refresh()
+        for download in self._downloads:
+            download.refresh()
 
     def _ask_for_origin(self, now: float) -> None:
         if not self._locator.is_global and now - self._origin_at > ORIGIN_POLL:
@@ -218,7 +272,8 @@ class Link:
             return
         handed_over = not autopilot.withheld
         if handed_over and not self._handed_over:
-            self._begin_flight(now, autopilot)
+            self.runtime.take(HandOver(now))
+            self._read_again(autopilot)
         self._handed_over = handed_over
         hold = self._hold(now, autopilot)
         active = handed_over and not (self._fence and self._fence.download.may_be_breach)
@@ -233,12 +288,6 @@ class Link:
             command = command._replace(reason=f"{command.reason}; {doubt}")
         self.command = command
 
-    def _begin_flight(self, now: float, autopilot: _Autopilot) -> None:
-        self.runtime.take(HandOver(now))
-        autopilot.vehicle.parameters.refresh()
-        if self._fence:
-            self._fence.download.refresh()
-
     def _hold(self, now: float, autopilot: _Autopilot) -> tuple[Hold, str] | None:
         """The link's own reason not to fly, whatever the navigator says."""
         if self._stopping:
@@ -250,7 +299,10 @@ class Link:
         return (Hold.WAITING, unread) if (unread := self._unread(autopilot)) else None
 
     def _unread(self, autopilot: _Autopilot) -> str:
-        """What the navigator has yet to be told, of the fence or the vehicle."""
+        """What the navigator has yet to be told, of its limits or its mission."""
+        return self._unread_limits(autopilot) or (self._mission.problem if self._mission else "")
+
+    def _unread_limits(self, autopilot: _Autopilot) -> str:
         return (self._fence.problem if self._fence else "") or autopilot.vehicle.problem
 
 

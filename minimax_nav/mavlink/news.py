@@ -3,6 +3,7 @@
 import logging
 import math
 import re
+from collections import deque
 
 from minimax_nav.guidance.command import Command, Hold
 from minimax_nav.mavlink.channel import Channel, mav
@@ -14,6 +15,7 @@ WARNING_GAP = 2.0
 FORGET = 30.0  # seconds for which a kind of warning must be gone before it is news again
 STATUSTEXT_BYTES = 50
 MOST_CHUNKS = 4
+MOST_WAITING = 30  # announcements; the log has them all
 
 
 class News:
@@ -23,6 +25,8 @@ class News:
         self._told_at = self._warned_at = -math.inf
         self._seen: dict[str, float] = {}  # when each kind of warning that was told last stood
         self._chunked = 0
+        self._waiting: deque[tuple[str, int]] = deque(maxlen=MOST_WAITING)
+        self._announced_at = -math.inf
 
     def tell(self, now: float, command: Command) -> None:
         line = command.reason or str(command.status)
@@ -48,12 +52,27 @@ class News:
                 return
             self._warned_at = now
             log.warning(warning)
-            self._send_whole(_encoded(warning)[: MOST_CHUNKS * STATUSTEXT_BYTES - 1])
+            self._send_whole(warning, mav.MAV_SEVERITY_WARNING)
         self._seen[kind] = now
 
-    def _send_whole(self, text: bytes) -> None:
+    def announce(self, line: str, warns: bool = True) -> None:
+        """Something that happened once. It is logged now, and sent in its turn by `flush`."""
+        log.log(logging.WARNING if warns else logging.INFO, "%s", line)
+        self.relay(line, warns)
+
+    def relay(self, line: str, warns: bool = True) -> None:
+        """`announce`, for what has been logged already."""
+        self._waiting.append((line, mav.MAV_SEVERITY_WARNING if warns else mav.MAV_SEVERITY_NOTICE))
+
+    def flush(self, now: float) -> None:
+        if self._waiting and now - self._announced_at >= GAP:
+            self._announced_at = now
+            self._send_whole(*self._waiting.popleft())
+
+    def _send_whole(self, line: str, severity: int) -> None:
         """A long text goes in chunks with one id, and ends with a chunk that is not full."""
-        send, severity = self._channel.out.statustext_send, mav.MAV_SEVERITY_WARNING
+        send = self._channel.out.statustext_send
+        text = _encoded(line)[: MOST_CHUNKS * STATUSTEXT_BYTES - 1]
         if len(text) <= STATUSTEXT_BYTES:
             send(severity, text)
             return

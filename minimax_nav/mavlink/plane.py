@@ -86,7 +86,8 @@ class Plane:
 
     def _time_hold(self, now: float, command: Command) -> None:
         self._active_since = min(self._active_since, now)
-        arrived = command.status is Status.ARRIVED and now - self._active_since >= FRESH_START
+        there = command.status is Status.ARRIVED or command.hold is Hold.HOME
+        arrived = there and now - self._active_since >= FRESH_START
         passing = command.status is Status.FLYING or command.hold is Hold.PLANNING
         self._holding_since = math.inf if passing else min(self._holding_since, now)
         long = now - self._holding_since >= CIRCLE_TIME

@@ -19,6 +19,23 @@ class LinkSettings:
     penalty_name: str = setting("With no `reading`, the sensor's NAMED_VALUE_FLOAT", "PENALTY")
     rate: float = setting("Setpoints a second to a multirotor", 20.0, unit="Hz", low=4, high=100)
     fence: bool = setting("Download the autopilot's fence, and keep to it", True)
+    autopilot_mission: bool = setting(
+        "Fly the mission that is on the autopilot, in place of the file's waypoints and goal", False
+    )
+    battery_reserve: float | None = setting(
+        "Be home with this much charge left, by the autopilot's battery monitor; by default that "
+        "is not read",
+        None,
+        unit="percent",
+        low=0,
+        high=90,
+    )
+    return_channel: int | None = setting(
+        "The radio channel of a switch that turns the vehicle home, round the zones",
+        None,
+        low=5,
+        high=18,
+    )
     turn_acceleration: float = setting(
         "The most sideways acceleration to ask of a plane", 9.8, unit="m/s2", low=1, high=50
     )
@@ -27,3 +44,11 @@ class LinkSettings:
         name = self.penalty_name
         if not (name.isascii() and 1 <= len(name) <= 10):
             raise InputError(f"penalty_name is {name!r}; allowed: 1 to 10 ASCII characters")
+
+    def check_learner(self, learner: str) -> None:
+        for name in ("autopilot_mission", "battery_reserve", "return_channel"):
+            if learner == "paper" and getattr(self, name) is not getattr(LinkSettings, name):
+                raise InputError(
+                    f"{name} is given, and the paper's learner only flies to one goal; "
+                    "allowed with it: learner flight"
+                )

@@ -4,7 +4,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 from support.autopilot import Copter, Plane, Px4, fence_polygon
-from support.link_bench import Bench, box
+from support.link_bench import Bench, box, told
 
 from minimax_nav import Status
 
@@ -12,11 +12,7 @@ WALL = fence_polygon(5002, box(-10, 10, -200, 200))
 
 
 def warnings(autopilot):
-    texts = []
-    for message in autopilot.messages("STATUSTEXT"):
-        if message.severity == 4:
-            texts.append((texts.pop() if message.chunk_seq else "") + message.text)
-    return texts
+    return [f"nav: {text}" for text in told(autopilot, severity=4)]
 
 
 def test_a_warning_is_sent_whole_and_once_for_each_kind():

@@ -30,6 +30,16 @@ def fence_circle(command, east, north, radius):
     return [(command, radius, 0, *degrees_e7(east, north))]
 
 
+def waypoint(east, north, radius=0, command=16):
+    """A mission item: command, frame, four parameters, latitude, longitude and height."""
+    return command, 3, 0, radius, 0, math.nan, *degrees_e7(east, north), 30
+
+
+def action(command, first=0):
+    """A mission item with no place."""
+    return command, 2, first, 0, 0, 0, 0, 0, 0
+
+
 def capped(vector, length):
     return vector * min(1.0, length / abs(vector)) if vector else vector
 
@@ -52,6 +62,7 @@ class Autopilot:
     """The protocol that all three share. Positions are metres from (LAT, LON)."""
 
     FIRMWARE, RELEASE, FRAME, GUIDED, MANUAL = 3, (4, 6), 2, 4, 0
+    LISTS_HOME = True  # as the mission's first item
 
     def __init__(self, east=0.0, north=0.0, *, system=1, origin=(0.0, 0.0), radars=()):
         self.east, self.north, self.altitude = east, north, 30.0
@@ -61,6 +72,9 @@ class Autopilot:
         self.system, self.frame = system, self.FRAME
         self.mode, self.armed, self.landed = self.MANUAL, True, IN_AIR
         self.fence, self.fence_refusal, self.fence_switch = [], None, False
+        self.items, self.uploading, self.home_is_set = [], False, True
+        self.charge, self.drain_rate, self.smart_battery = None, 0.0, False  # percent, and a second
+        self.switches = [1000] * 18
         self.vtol_state, self.release = 0, self.RELEASE
         self.parameters = dict(self.PARAMETERS)
         self.estimator_flags = 0b111111
@@ -108,6 +122,8 @@ class Autopilot:
         self.altitude -= self.velocity[2] * seconds
         self.track.append((self.east, self.north))
         self.exposure += self.penalty() * seconds
+        if self.charge is not None and self.landed == IN_AIR:
+            self.charge = max(self.charge - self.drain_rate * seconds, 0)
         for kind, interval in [*self.intervals.items(), ("sensor", 0.2)]:
             if self.time >= self._due.get(kind, 0) - 1e-9:
                 self._due[kind] = self.time + self.granted(kind, interval)
@@ -150,6 +166,12 @@ class Autopilot:
             out.global_position_int_send(self.boot_ms, *place, *heights, *speeds, 0)
         elif kind == 49:
             out.gps_global_origin_send(*degrees_e7(*self.origin), GROUND * 1000)
+        elif kind == 65:
+            out.rc_channels_send(self.boot_ms, 18, *self.switches, 255)
+        elif kind == 147:
+            percent = -1 if self.charge is None else int(self.charge)
+            left = max(int(self.charge / self.drain_rate), 1) if self.smart_battery else 0
+            out.battery_status_send(0, 0, 0, 0, [0] * 10, -1, -1, -1, percent, left)
         elif kind == 148:
             version = self.release[0] << 24 | self.release[1] << 16 | 0x2FF
             out.autopilot_version_send(0, version, 0, 0, 0, *[[0] * 8] * 3, 0, 0, 0)
@@ -157,7 +179,7 @@ class Autopilot:
             out.ekf_status_report_send(self.estimator_flags, 0, 0, 0, 0, 0)
         elif kind == 230:
             out.estimator_status_send(0, self.estimator_flags, 0, 0, 0, 0, 0, 0, 0, 0)
-        elif kind == 242:
+        elif kind == 242 and self.home_is_set:
             out.home_position_send(*degrees_e7(*self.origin), 0, 0, 0, 0, [1, 0, 0, 0], 0, 0, 0)
         elif kind == 245:
             out.extended_sys_state_send(self.vtol_state, self.landed)
@@ -180,7 +202,7 @@ class Autopilot:
                     self.out.param_value_send(message.param_id.encode(), value, 9, 1, 0)
             elif kind == "SET_POSITION_TARGET_LOCAL_NED":
                 self.setpoint(message)
-            elif kind not in ("HEARTBEAT", "STATUSTEXT"):
+            elif kind not in ("HEARTBEAT", "STATUSTEXT", "COMMAND_ACK"):
                 self.violations.append(f"sent {kind}")
 
     def command(self, message):
@@ -197,8 +219,10 @@ class Autopilot:
 
     def mission(self, message):
         kind, sender = message.get_type(), (message.get_srcSystem(), message.get_srcComponent())
-        if message.mission_type != 1:
-            self.violations.append(f"{kind} is not about the fence")
+        if message.mission_type == 0:
+            self.list_mission(kind, sender, message)
+        elif message.mission_type != 1:
+            self.violations.append(f"{kind} is about neither the mission nor the fence")
         elif kind == "MISSION_REQUEST_LIST" and self.fence_refusal == "silence":
             pass
         elif kind == "MISSION_REQUEST_LIST" and self.fence_refusal:
@@ -214,6 +238,21 @@ class Autopilot:
             )
         elif kind != "MISSION_ACK":
             self.violations.append(f"sent {kind}")
+
+    def list_mission(self, kind, sender, message):
+        home = [waypoint(*self.origin)] if self.LISTS_HOME and self.items else []
+        items = home + self.items
+        if kind == "MISSION_ACK":
+            pass
+        elif kind not in ("MISSION_REQUEST_LIST", "MISSION_REQUEST_INT"):
+            self.violations.append(f"sent {kind}")
+        elif self.uploading or getattr(message, "seq", -1) >= len(items):
+            self.out.mission_ack_send(*sender, 14 if self.uploading else 1, 0)
+        elif kind == "MISSION_REQUEST_LIST":
+            self.out.mission_count_send(*sender, len(items), 0)
+        else:
+            command, frame, *values = items[message.seq]
+            self.out.mission_item_int_send(*sender, message.seq, frame, command, 0, 1, *values, 0)
 
     def setpoint(self, message):
         self.violations.append("sent a velocity setpoint, which a plane ignores")
@@ -296,7 +335,7 @@ class Px4(Copter):
     """
 
     FIRMWARE, RELEASE, GUIDED, MANUAL = 12, (1, 16), 6 << 16, 3 << 16
-    TOP_AIRSPEED = math.inf
+    TOP_AIRSPEED, LISTS_HOME = math.inf, False
     BYTES = MappingProxyType({32: 40, 33: 40, 230: 54, 245: 14, 251: 30})
     PARAMETERS = MappingProxyType(
         {"GF_MAX_HOR_DIST": 0, "MPC_ACC_HOR": 3, "MPC_TILTMAX_AIR": 45, "MPC_XY_VEL_P_ACC": 1.8}
@@ -307,6 +346,16 @@ class Px4(Copter):
         self.streamed_at, self.failsafes = -math.inf, 0
         self.data_rate, self.other_streams = math.inf, 0.0  # bytes a second
         self.sensor_elsewhere = False  # on another port, from which nothing is forwarded
+        self.transfer = None  # the list that is being downloaded, until its last item is asked for
+
+    def mission(self, message):
+        kind, listed = message.get_type(), message.mission_type
+        if kind == "MISSION_REQUEST_LIST" and self.transfer not in (None, listed):
+            self.violations.append("began a download while another was under way")
+        count = len(self.fence if listed else self.items)
+        is_over = kind == "MISSION_ACK" or getattr(message, "seq", -1) >= count - 1
+        self.transfer = None if is_over else listed
+        super().mission(message)
 
     def granted(self, kind, interval):
         if kind in (0, "sensor"):

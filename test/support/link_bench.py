@@ -42,6 +42,15 @@ def outside_of(track, west, east, south, north):
     return beyond + np.minimum(np.maximum(across, along), 0)
 
 
+def told(autopilot, severity=None):
+    """The link's status texts, with their chunks joined."""
+    texts = []
+    for message in autopilot.messages("STATUSTEXT"):
+        if severity in (None, message.severity):
+            texts.append((texts.pop() if message.chunk_seq else "") + message.text)
+    return [text.removeprefix("nav: ") for text in texts]
+
+
 def short_hop(kind, folder, **changes):
     """An autopilot and a mission file for a flight of a few seconds, out of a radar."""
     plane = issubclass(kind, Plane)
