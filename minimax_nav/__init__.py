@@ -8,10 +8,12 @@ if TYPE_CHECKING:
     from minimax_nav.guidance.command import Command, Hold, Status
     from minimax_nav.guidance.navigator import Navigator
     from minimax_nav.mapping.memory import Memory
-    from minimax_nav.mission.mission import Mission
+    from minimax_nav.mission.mission import Goal, Mission
+    from minimax_nav.mission.waypoints import Waypoint
 
 __all__ = [
     "Command",
+    "Goal",
     "GoalError",
     "Hold",
     "InputError",
@@ -20,11 +22,13 @@ __all__ = [
     "MissionError",
     "Navigator",
     "Status",
+    "Waypoint",
 ]
 
 # Names load on first use, so that `minimax-nav --help` never pays for numba.
 _HOMES = {
     "Command": "guidance.command",
+    "Goal": "mission.mission",
     "GoalError": "errors",
     "Hold": "guidance.command",
     "InputError": "errors",
@@ -33,6 +37,7 @@ _HOMES = {
     "MissionError": "errors",
     "Navigator": "guidance.navigator",
     "Status": "guidance.command",
+    "Waypoint": "mission.waypoints",
 }
 
 

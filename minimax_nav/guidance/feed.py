@@ -6,7 +6,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-from minimax_nav.errors import GoalError
 from minimax_nav.guidance.command import WAITING, Command, Hold, Status
 from minimax_nav.guidance.monitor import out_of_range
 
@@ -157,12 +156,8 @@ class Feed:
 
     def hand_over(self) -> None:
         """Begin a flight from where a pilot has left the vehicle."""
-        goal, self._shadowed = self.navigator.goal, False
-        try:
-            # Unlike `start_flight`, this spreads the planning over steps, between setpoints.
-            self.navigator.set_goal(goal.x, goal.y)
-        except GoalError:  # a live zone covers the goal, so the navigator will hold with no route
-            self.navigator.start_flight()
+        self._shadowed = False
+        self.navigator.resume()
 
     def ages(self, now: float) -> Ages:
         return Ages(now - self._pose_at, now - self._penalty_at)

@@ -16,7 +16,8 @@ from minimax_nav.mission.mission import Goal, Mission
 from minimax_nav.planning import bound
 from minimax_nav.planning.actor import Actor
 from minimax_nav.planning.course import Course
-from minimax_nav.planning.planner import Planner
+from minimax_nav.planning.planner import BUDGET, Planner
+from minimax_nav.planning.scout import Scout, finished
 from minimax_nav.tuning import Tuning
 from minimax_nav.vehicle.model import VehicleModel
 from minimax_nav.zones.grid import Point
@@ -34,7 +35,6 @@ PARTS = (
     "motion",
     "guard",
 )
-BUDGET = 150_000  # cells that the critic settles in one step
 
 
 class FlightLearner:
@@ -50,16 +50,18 @@ class FlightLearner:
         self._mission, self._mapper, self._risk = mission, mapper, mapper.risk
         self._tuning, self._without = tuning, without
         self._vehicle, self._actor = vehicle, Actor(mission)
-        self._planner = Planner(mission, self._risk, vehicle.motion, tuning, without)
+        self.planner = Planner(mission, self._risk, vehicle.motion, tuning, without)
         trip = saved.get("last_trip", np.empty(0))  # a start, a goal, and how often it was flown
         self._last_trip: tuple[float, ...] = tuple(trip.tolist()) if trip.shape == (5,) else ()
         self._command, self._here, self.headway = WAITING, (math.inf, math.inf), 0.0
         self.phase = Phase.ROUTING
+        self.course: Course | None = None
         self._new_flight()
 
     def set_task(self, goal: Goal, limits: Limits) -> None:
         self._goal = goal
-        self._planner.set_task(goal, limits)
+        self.target: Goal | None = goal  # what it plans a route to; None if it is given one
+        self.planner.set_task(goal, limits)
         self._deadline.excuse = bound.REROUTED
         self._on(Event.ROUTE_LOST)
 
@@ -69,9 +71,13 @@ class FlightLearner:
         if wait:
             trip = self._last_trip
             self._risk.set_outlook(self._outlook_from(trip[0], trip[1]) if trip else Outlook())
-            self._planner.solve()
+            self.planner.solve()
 
     def act(self, sample: Sample) -> Command:
+        self.look(sample)
+        return self.steer(sample)
+
+    def look(self, sample: Sample) -> None:
         here = sample.x, sample.y
         if not self._begun:
             self._begin(here)
@@ -79,12 +85,64 @@ class FlightLearner:
             self._resume(here)
         self._here = here
         self._heed_map(sample)
+
+    def steer(self, sample: Sample, throttle: float = 1.0) -> Command:
         if self.phase is not Phase.RETREATING:
             self._replan(sample)
-        elif self._course and self._course.age:  # the step that turns back is kept short
-            self._planner.prepare(self._course.end, BUDGET)
-        self._command = self._follow(self._course, sample) if self._course else self._hold(sample)
+        elif self.target and self.course and self.course.age:  # the step that turns is kept short
+            self.planner.prepare(self.course.end, BUDGET)
+        course = self.course
+        self._command = self._follow(course, sample, throttle) if course else self._hold(sample)
         return self._command
+
+    def aim(self, target: Goal, afresh: bool) -> None:
+        """Plan for another place than the goal. Unless `afresh`, the old route has its say."""
+        course, self.target = self.course, target
+        self.planner.aim(target)
+        if afresh:
+            self._searched, self.adrift = 0.0, True
+            self._deadline.excuse = bound.REROUTED
+            if self.phase is Phase.WALLED_IN:
+                self._on(Event.ROUTE_LOST)
+        elif course:
+            end = self.planner.local([self._here, (target.x, target.y)])
+            self.course = self._new_course(np.insert(end, 1, course.route[course.leg + 1 : -1], 0))
+            self.course.age = course.age
+
+    def follow(self, route: np.ndarray, goal: Goal | None = None, joining: bool = True) -> Course:
+        """Fly this route, and plan none. It ends at its last point, or in `goal`."""
+        x, y = (route[-1] + self.planner.corner).tolist()
+        self.planner.aim(goal or Goal(x, y, 0.0))
+        self.target, self.adrift, self._beyond = None, False, 0.0
+        self._on(Event.ROUTE_FOUND)
+        self.course = course = self._new_course(route)
+        if joining:
+            self._vehicle.expect_turn()
+        return course
+
+    def await_route(self) -> None:
+        """Give up the goal. The old route stands until it is given another."""
+        self.target, self.adrift = None, True
+        self._deadline.void(bound.TURNED_HOME)
+
+    def find_no_route(self) -> None:
+        self._deadline.void(str(Hold.NO_ROUTE))
+        self._on(Event.NO_ROUTE)
+
+    def prefers(self, route: np.ndarray, planner: Planner) -> bool:
+        """Whether a route gains enough on the one being flown to pay for the turn."""
+        old, heading = self.course, self._command.heading
+        if old is None:
+            return True
+        turn = self._tuning.reluctance * self._mission.zone_radius
+        turn += self._tuning.turn * self._vehicle.motion.reach
+        new_cost = planner.cost(route, 0, self._here, heading, turn)
+        return new_cost < planner.cost(old.route, old.leg, self._here, heading, turn)
+
+    @property
+    def touch_seconds(self) -> float:
+        """That backing out of a zone takes."""
+        return self._vehicle.touch * self._mission.zone_radius / self._mission.speed
 
     def arrive(self, sample: Sample) -> str:
         self._on(Event.ROUTE_LOST)
@@ -100,7 +158,7 @@ class FlightLearner:
     def _on(self, event: Event) -> None:
         self.phase = after(self.phase, event)
         if self.phase in (Phase.ROUTING, Phase.WALLED_IN):
-            self._course: Course | None = None
+            self.course = None
             self._beyond = 0.0  # seconds of flight after the end of the course
 
     def _new_flight(self) -> None:
@@ -108,15 +166,18 @@ class FlightLearner:
         self._retreat = Retreat(self._mission, self._risk, self._tuning)
         self._repeats = self._searched = 0.0
         self._told = self._mapper.told
+        self.bold = False  # whether it presses on through a zone
+        self.later = 0.0  # worst-case seconds from its target to the goal
+        self.longest, self.refused = math.inf, False  # seconds for a route; if a better took more
         self._walled_in_at, self._retry_at = (math.inf, math.inf), -math.inf
-        self._stale = False  # whether the course no longer leads from where the vehicle is
+        self.adrift = False  # whether the course no longer leads from where the vehicle is
         self._abandoned = 0.0, -1  # metres left of a route that it fell off, and the map's revision
         self._on(Event.ROUTE_LOST)
 
     def _adopt_vehicle(self) -> None:
         motion, self._outcomes = self._vehicle.motion, self._vehicle.legs.worst()
-        self._planner.set_vehicle(motion.wind, self._outcomes.strays)
-        self._planner.heed_filter()
+        self.planner.set_vehicle(motion.wind, self._outcomes.strays)
+        self.planner.heed_filter()
         self._wind = motion.wind
 
     def _outlook_from(self, x: float, y: float) -> Outlook:
@@ -132,14 +193,14 @@ class FlightLearner:
 
     def _resume(self, here: Point) -> None:
         """The vehicle did not get here by following the last command."""
-        if self._course:
+        if self.course:
             self._deadline.excuse = bound.INTERRUPTED
             if math.dist(here, self._here) > self._actor.leeway + 2 * self._actor.stride:
                 self._on(Event.ROUTE_LOST)
-        self._stale = True
+        self.adrift = True
 
     def _heed_map(self, sample: Sample) -> None:
-        retreat, course, here = self._retreat, self._course, self._here
+        retreat, course, here = self._retreat, self.course, self._here
         if retreat.notice(sample.passes, self.phase, course, sample.clock):
             self._on(Event.EXPECTED_ALARM)
         elif self.phase is not Phase.CROSSING and any(map(self._is_detection, sample.passes)):
@@ -149,11 +210,12 @@ class FlightLearner:
         self._risk.refresh(Outlook(here, self._repeats, self._searched, self._vehicle.touch))
         if course is None or "retreat" in self._without:
             return
-        if event := retreat.event(self.phase, course, here, sample.clock, stride):
+        event = retreat.event(self.phase, course, here, sample.clock, stride)
+        if event and not (self.bold and event is Event.SURPRISE):
             self._on(event)
             if event is Event.SURPRISE:
                 self._beyond += course.seconds_left
-                self._course = self._new_course(self._planner.local([here, *retreat.way]))
+                self.course = self._new_course(self.planner.local([here, *retreat.way]))
 
     def _is_detection(self, made: Pass) -> bool:
         """Noise raises alarms beside a zone whose levels are known, and those are no news."""
@@ -163,15 +225,15 @@ class FlightLearner:
 
     def _replan(self, sample: Sample) -> None:
         """Take a new route if that is better. The old one stands until the critic has caught up."""
-        planner, motion, look = self._planner, self._vehicle.motion, self._planner.least_look
+        planner, motion, look = self.planner, self._vehicle.motion, self.planner.least_look
         if not planner.solving and planner.filter_changed():
             planner.heed_filter()
         if self.phase is Phase.WALLED_IN:
             moved = math.dist(self._here, self._walled_in_at) > look / 4
             due = planner.behind or (moved and sample.clock >= self._retry_at)
         else:
-            due = planner.behind or self._stale or self._course is None
-        if not due:
+            due = planner.behind or self.adrift or self.course is None
+        if not (due and self.target):
             return
         if not planner.solving and math.dist(motion.wind, self._wind) > 0.1:
             self._adopt_vehicle()
@@ -180,50 +242,48 @@ class FlightLearner:
             return
         if len(route) == 0:
             self._walled_in_at, self._retry_at = self._here, sample.clock + 2 * motion.window
-            self._deadline.void(str(Hold.NO_ROUTE))
-            self._on(Event.NO_ROUTE)
-        elif self._course and sample.steered and not self._stale:
-            self._choose(self._course, route, sample.clock)
+            self.find_no_route()
+        elif self.course and sample.steered and not self.adrift:
+            self._choose(self.course, route, sample.clock)
         else:
             self._set_off(route)
 
     def _set_off(self, route: np.ndarray) -> None:
         self._on(Event.ROUTE_FOUND)
-        self._course, self._stale = self._new_course(route), False
+        self.course, self.adrift, self.refused = self._new_course(route), False, False
         self._vehicle.expect_turn()
         to_go, revision = self._abandoned
         if revision == self._risk.revision:  # a detour of its own making counts against the vehicle
-            self.headway += to_go - self._course.length
+            self.headway += to_go - self.course.length
         self._abandoned = 0.0, -1
 
     def _choose(self, old: Course, route: np.ndarray, clock: float) -> None:
         """Change route only for a gain, and break the bound only for news of a zone."""
-        planner, heading = self._planner, self._command.heading
-        turn = self._tuning.reluctance * self._mission.zone_radius
-        turn += self._tuning.turn * self._vehicle.motion.reach
-        new_cost = planner.cost(route, 0, self._here, heading, turn)
-        if new_cost >= planner.cost(old.route, old.leg, self._here, heading, turn):
+        if not self.prefers(route, self.planner):
             return
         course = self._new_course(route)
+        self.refused = self.longest < math.inf and course.expected > self.longest
+        if self.refused:
+            return
         turns = math.cos(course.bearing - old.bearing) < 0.87
         needed = course.seconds_left + turns * course.setting_off + self._mission.sample_time
-        if clock + needed > self._deadline.time and not self._deadline.setback:
+        if clock + needed + self.later > self._deadline.time and not self._deadline.setback:
             if not self._risk.graded and self._mapper.told == self._told:
                 return
             self._deadline.void(bound.REROUTED)
-        self._course = course
+        self.course = course
         if turns:
             self._vehicle.expect_turn()
 
     def _new_course(self, route: np.ndarray) -> Course:
-        return Course(route, self._planner, self._vehicle.motion, self._outcomes)
+        return Course(route, self.planner, self._vehicle.motion, self._outcomes)
 
-    def _follow(self, course: Course, sample: Sample) -> Command:
+    def _follow(self, course: Course, sample: Sample, throttle: float) -> Command:
         motion, steered = self._vehicle.motion, sample.steered
         heading, leg, along, left = self._actor.steer(
-            course, self._planner, motion.state, self._here
+            course, self.planner, motion.state, self._here
         )
-        before = course.flown
+        before, course.left = course.flown, left
         expected = course.advance(leg, along, steered)
         self.headway += course.flown - before
         to_go = course.length - course.flown
@@ -233,17 +293,19 @@ class FlightLearner:
             if barred:
                 self._on(Event.ROUTE_LOST)
         elif barred or astray or to_go < 0 or course.stuck > motion.reversal + motion.window:
-            self._abandoned, self._stale = (to_go, self._risk.revision), True
+            self._abandoned, self.adrift = (to_go, self._risk.revision), True
+        elif throttle < 1:
+            self._vehicle.expect_turn()
         elif steered and self._vehicle.learns and course.age > steered and to_go > course.braking:
             gained = course.flown - before
             self._vehicle.legs.observe(gained, left, steered, expected, course.direction)
 
-        seconds = self._bound(course) + self._beyond
+        seconds = self._bound(course) + self._beyond + self.later
         self._steered |= steered > 0
         # Until the vehicle is handed over, the flight has not begun.
         if self._deadline.time == math.inf and (sample.engaged or self._steered):
             self._deadline = bound.Deadline(sample.clock + sample.leap + seconds)
-        speed, setback = self._mission.speed, self._check_deadline(sample.clock)
+        speed, setback = self._mission.speed * throttle, self._check_deadline(sample.clock)
         return Command(heading, speed, Status.FLYING, "", seconds, None, setback)
 
     def _hold(self, sample: Sample) -> Command:
@@ -269,26 +331,29 @@ class FlightLearner:
 
     def plan(self, x: float, y: float) -> Plan | None:
         """By the same steps as the start of a flight."""
-        risk, motion = self._risk.seen_from(self._outlook_from(x, y)), self._vehicle.motion
-        planner = Planner(self._mission, risk, motion, self._tuning, self._without)
-        outcomes = self._vehicle.legs.worst()
-        planner.set_task(self._goal, self._planner.limits)
-        planner.set_vehicle(motion.wind, outcomes.strays)
-        route = planner.route(x, y)
-        if route is None or len(route) == 0:
-            return None
-        course = Course(route, planner, motion, outcomes)
-        return Plan(course.waypoints(), course.length, self._bound(course))
+        self.brief(scout := self.scout(), x, y)
+        course = finished(scout.course(lambda: (x, y)))
+        return Plan(course.waypoints(), course.length, self._bound(course)) if course else None
+
+    def scout(self) -> Scout:
+        motion = self._vehicle.motion
+        planner = Planner(self._mission, self._risk, motion, self._tuning, self._without)
+        return Scout(planner, self._vehicle)
+
+    def brief(self, scout: Scout, x: float, y: float) -> None:
+        """Show it the goal, and the map as a flight from there would."""
+        risk = self._risk.seen_from(self._outlook_from(x, y))
+        scout.look(risk, self._goal, self.planner.limits)
 
     def route(self) -> np.ndarray:
-        course = self._course
+        course = self.course
         return course.waypoints() if course else np.empty((0, 2))
 
     def cost_to_go(self) -> np.ndarray:
-        return self._planner.solved().cost_to_go()
+        return self.planner.solved().cost_to_go()
 
     def policy(self) -> np.ndarray:
-        return self._planner.solved().policy()
+        return self.planner.solved().policy()
 
     def presumed(self) -> np.ndarray:
         return np.clip(self._mapper.on_exemplars(self._risk.layers.chance), 0, 1)

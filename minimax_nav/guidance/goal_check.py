@@ -2,11 +2,13 @@
 
 import cmath
 import math
+from collections.abc import Sequence
 
 from minimax_nav.errors import GoalError
 from minimax_nav.mission.limits import Limits
 from minimax_nav.mission.mission import Goal, Mission
 from minimax_nav.mission.vehicle import Vehicle
+from minimax_nav.mission.waypoints import Waypoint
 from minimax_nav.planning.passage import Passage
 from minimax_nav.vehicle.motion import Motion
 
@@ -26,6 +28,18 @@ def check_goal(mission: Mission, goal: Goal, limits: Limits) -> None:
             f"{place} is in a cell that a known zone overlaps; "
             "`minimax-nav plan` says which grid would do"
         )
+
+
+def check_waypoints(mission: Mission, waypoints: Sequence[Waypoint]) -> None:
+    """One in a live zone is skipped in flight, since that zone may go."""
+    if waypoints and mission.learner != "flight":
+        raise GoalError(f"learner {mission.learner} flies no waypoints; allowed: learner flight")
+    for number, waypoint in enumerate(waypoints, 1):
+        mission.check_goal(waypoint.x, waypoint.y)
+        if waypoint.radius is not None and not 0 < waypoint.radius <= 1e9:
+            raise GoalError(
+                f"waypoint {number} has the radius {waypoint.radius:g}; allowed: a positive number"
+            )
 
 
 def check_room(mission: Mission, goal: Goal, limits: Limits, vehicle: Vehicle | None) -> None:

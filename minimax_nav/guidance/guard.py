@@ -31,8 +31,12 @@ class Guard:
 
     def set_task(self, goal: Goal, limits: Limits) -> None:
         self._bounds = limits.bounds
-        self._goal = np.array([goal.x - self._corner[0], goal.y - self._corner[1], goal.radius])
+        self.stop_at(goal)
         self._motion.forget_backup()
+
+    def stop_at(self, goal: Goal | None) -> None:
+        x, y, radius = (goal.x, goal.y, goal.radius) if goal else (0.0, 0.0, math.inf)
+        self._goal = np.array([x - self._corner[0], y - self._corner[1], radius])
 
     def observe(
         self, seconds: float, last: Command | None, x: float, y: float, deviation: float

@@ -1,5 +1,6 @@
 """What the navigator asks of a learner. It has already checked every value that it passes."""
 
+import math
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -27,6 +28,9 @@ class Plan(NamedTuple):
     route: np.ndarray  # (n, 2) waypoints, from the start to the goal
     length: float
     bound: float
+    skipped: tuple[int, ...] = ()  # the waypoints that it does not pass, by index
+    home: float = 0.0  # with an endurance: worst-case seconds from the goal back to the start
+    margin: float = math.inf  # and the seconds that are then left; it fits unless negative
 
 
 class Learner(Protocol):

@@ -41,7 +41,7 @@ class MemoryKeeper:
         self._writer = ThreadPoolExecutor(1, "memory")
         self._latest: Future[str] | None = None
         self._due: float | None = None
-        self._revision: int | None = None
+        self._revision: tuple[int, float] | None = None
         self._arrived = False
         self._replace = False
 
@@ -54,12 +54,12 @@ class MemoryKeeper:
             self.save(navigator)
         elif now >= self._due and (self._latest is None or self._latest.done()):
             self._due = now + self._period
-            if self.problem or navigator.revision != self._revision:
+            if self.problem or _state(navigator) != self._revision:
                 self.save(navigator)
 
     def save(self, navigator: "Navigator", *, replace: bool = False) -> "Future[str]":
         """Start a save. Its result is "" or the problem. Use `replace` after `reset`."""
-        self._revision = navigator.revision
+        self._revision = _state(navigator)
         self._latest = self._writer.submit(self._write, navigator.memory(), replace)
         return self._latest
 
@@ -81,3 +81,8 @@ class MemoryKeeper:
             if self.problem != known:
                 self._warn(self.problem)
         return self.problem
+
+
+def _state(navigator: "Navigator") -> tuple[int, float]:
+    """A vehicle with no sensor learns no zones, but still gets on through its waypoints."""
+    return navigator.revision, navigator.progress.left

@@ -2,28 +2,32 @@
 
 import cmath
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from minimax_nav.errors import GoalError, InputError
 from minimax_nav.guidance.command import WAITING, Command, Hold, Status
 from minimax_nav.guidance.flight import PARTS, FlightLearner
-from minimax_nav.guidance.goal_check import check_goal, check_room
+from minimax_nav.guidance.goal_check import check_goal, check_room, check_waypoints
 from minimax_nav.guidance.guard import Guard
+from minimax_nav.guidance.itinerary import Itinerary, Progress, forgotten
 from minimax_nav.guidance.learner import Learner, Plan, Sample
 from minimax_nav.guidance.monitor import Clock, Fault, PoseCheck, ProgressCheck, SensorCheck
+from minimax_nav.guidance.sortie import Sortie
+from minimax_nav.guidance.tour import Tour
 from minimax_nav.mapping.mapper import Mapper
 from minimax_nav.mapping.memory import Memory
 from minimax_nav.mission.limits import Limits
 from minimax_nav.mission.mission import Goal, Mission
 from minimax_nav.mission.vehicle import Vehicle
+from minimax_nav.mission.waypoints import Waypoint
 from minimax_nav.tuning import DEFAULT, Tuning
 from minimax_nav.vehicle.model import VehicleModel
 from minimax_nav.vehicle.safety import Circle
 from minimax_nav.zones.keepout import KeepOut
 
-__all__ = ["PARTS", "Navigator", "Plan"]
+__all__ = ["PARTS", "Navigator", "Plan", "Progress"]
 
 
 class Navigator:
@@ -54,6 +58,11 @@ class Navigator:
         self._revisions, self._set_off_at = 0, epoch
         self._answered: tuple[object, ...] = ()  # the last sample, while its answer still holds
         self._check_goal(self.goal)
+        saved = memory.vehicle if memory else {}
+        self._sortie, self._arrived = Sortie(mission, saved), False
+        self._itinerary = Itinerary(mission.waypoints, mission) if mission.waypoints else None
+        if self._itinerary:
+            self._itinerary.restore(saved)
         self._begin(memory)
 
     def start_flight(self) -> None:
@@ -62,6 +71,7 @@ class Navigator:
         self._last, self._sensor = WAITING, SensorCheck(self.mission)
         self._mapper.start_flight()
         self._guard.start_flight()
+        self._sortie.start_flight()
         self._set_off(wait=True)
 
     def step(
@@ -99,11 +109,15 @@ class Navigator:
 
         steered, away = joined * steering, self._guard.turned_away
         sample = Sample(clock.now, x, y, passes, steered, away, self.engaged, clock.gap)
+        self._sortie.note(clock.now, x, y, self.engaged)
+        if (tour := self._tour) and (reason := tour.reason_to_turn(sample, self._arrived)):
+            self.return_home(reason)
         if self._arrived or self._arrives(before if poses.joined else None, here):
             command = self._arrive(sample, confirmed=poses.joined)
         else:
             command = self._act(sample)
-        self._last = self._guard.filtered(command)
+        command = self._guard.filtered(command)
+        self._last = tour.reported(command) if tour else command
         return self._last
 
     def unguided(self, hold: Hold, details: str, seconds: float) -> Command:
@@ -121,10 +135,68 @@ class Navigator:
     def set_goal(self, x: float, y: float, radius: float | None = None) -> None:
         """Begin a flight from here to a new goal. On `GoalError` the old goal stands."""
         goal = Goal(float(x), float(y), self.goal.radius if radius is None else float(radius))
-        self._check_goal(goal)
-        self.goal = goal
+        self.set_waypoints((), goal)
+
+    def set_waypoints(
+        self, waypoints: Sequence[Waypoint], goal: Goal | None = None, resume: bool = False
+    ) -> None:
+        """Begin a flight from here through these to the goal. On `GoalError` nothing changes.
+
+        With `resume` it goes on from where these same waypoints were left, if they were.
+        """
+        check_waypoints(self.mission, waypoints)
+        self._check_goal(goal := goal or self.goal)
+        saved, self.goal = self._kept | self._saved_tour(), goal
+        self._itinerary = Itinerary(waypoints, self.mission) if waypoints else None
+        if self._itinerary and resume:
+            self._itinerary.restore(saved)
+        self._arrived = False
         self._set_task()
         self._set_off(wait=False)
+
+    def resume(self) -> None:
+        """Go on from where a pilot has left the vehicle. After an arrival it is a new flight."""
+        returning = self._tour.returning if self._tour and not self._arrived else ""
+        self._set_task()
+        self._set_off(wait=False)
+        if returning:
+            self.return_home(returning)
+
+    def return_home(self, reason: str = "it was asked to") -> None:
+        """Give up the goal, and fly home by ground that is known to be clear."""
+        tour = self._toured()
+        if not tour.returning:
+            if self._arrived and self._itinerary:
+                self._finished = True
+            self._arrived = self._arrival_confirmed = False
+            self._touched_at, self._answered = math.inf, ()
+            tour.turn_home(reason)
+
+    def set_home(self, x: float, y: float) -> None:
+        """In place of where the flight began."""
+        if not self._poses.is_near(complex(x, y)):
+            raise InputError(f"home ({x:g}, {y:g}) is not a position near the area")
+        self._sortie.set_home((float(x), float(y)))
+
+    def set_endurance(self, seconds: float) -> None:
+        """The flying that is left from now, as a battery tells. The mission's still counts."""
+        if math.isnan(seconds):
+            raise InputError("the endurance is nan; allowed: seconds")
+        self._toured()
+        self._sortie.set_left(self._clock.now, float(seconds))
+
+    @property
+    def waypoints(self) -> tuple[Waypoint, ...]:
+        return self._itinerary.waypoints if self._itinerary else ()
+
+    @property
+    def progress(self) -> Progress:
+        return self._itinerary.progress if self._itinerary else Progress()
+
+    @property
+    def home(self) -> tuple[float, float] | None:
+        """None until there is a position."""
+        return self._sortie.home
 
     def set_vehicle(self, vehicle: Vehicle | None) -> None:
         """Replace the mission's `vehicle`, as with what an autopilot says of itself."""
@@ -175,7 +247,7 @@ class Navigator:
         if fault:
             raise InputError(f"the start {fault[1]}")
         self._check_goal(self.goal)
-        plan = self._learner.plan(float(x), float(y))
+        plan = (self._tour or self._learner).plan(float(x), float(y))
         if plan is None:
             raise GoalError(
                 f"goal ({self.goal.x:.10g}, {self.goal.y:.10g}) is walled in: known zones leave "
@@ -220,7 +292,7 @@ class Navigator:
     def memory(self) -> Memory:
         """A snapshot of all that has been learned."""
         return self._mapper.evidence.memory(
-            self._kept | self._vehicle.saved() | self._learner.vehicle()
+            self._kept | self._vehicle.saved() | self._learner.vehicle() | self._saved_tour()
         )
 
     def absorb(self, memory: Memory) -> None:
@@ -233,6 +305,8 @@ class Navigator:
     def reset(self) -> None:
         """Forget all that was learned, and begin a flight."""
         self._revisions = self.revision + 1
+        if self._itinerary:
+            self._itinerary.restart()
         self._begin(None)
 
     def _begin(self, memory: Memory | None) -> None:
@@ -247,6 +321,8 @@ class Navigator:
         learner = self._make_learner()
         learner.set_task(self.goal, self._limits)
         self._learner = learner  # only now, since another thread may be drawing from it
+        self._tour: Tour | None = None
+        self._finished = False  # whether it has been to the goal, and then turned home
         self.start_flight()
 
     def _make_learner(self) -> Learner:
@@ -262,9 +338,41 @@ class Navigator:
         self._learner.set_task(self.goal, self._limits)
         self._guard.set_task(self.goal, self._limits)
         self._answered = ()
+        self._begin_tour()
+
+    def _toured(self) -> Tour:
+        if self._tour is None:
+            if not isinstance(self._learner, FlightLearner):
+                raise GoalError("learner paper flies only to a goal; allowed: learner flight")
+            parts = self._learner, self._mapper.risk, self._sortie
+            self._tour = Tour(*parts, self.mission, self._tuning)
+            self._tour.begin(self.goal, self._itinerary)
+        return self._tour
+
+    def _begin_tour(self) -> None:
+        self._destination: Goal | None = self.goal
+        if self._tour:
+            self._tour.begin(self.goal, self._itinerary)
+        elif self._itinerary or self._sortie.limited:
+            self._toured()
+
+    def _saved_tour(self) -> dict[str, np.ndarray]:
+        if self._tour is None:
+            return {}
+        under_way = self._itinerary and not self._is_finished()
+        lines = self._itinerary.saved() if self._itinerary and under_way else forgotten()
+        return lines | self._sortie.saved(over=self._arrived)
+
+    def _is_finished(self) -> bool:
+        return self._finished or (self._arrived and not (self._tour and self._tour.returning))
 
     def _set_off(self, wait: bool) -> None:
         self._vehicle.trust()
+        if self._itinerary and self._is_finished():
+            self._itinerary.restart()
+        if self._tour:
+            self._tour.returning, self._finished = "", False
+            self._learner.set_task(self.goal, self._limits)
         self._arrived = self._arrival_confirmed = False
         self._touched_at = math.inf
         self._answered = ()
@@ -272,6 +380,7 @@ class Navigator:
         self._set_off_at = self._clock.now
         self._mapper.forget(self._clock.now, math.inf)
         self._learner.start_flight(wait)
+        self._begin_tour()
 
     def _check_goal(self, goal: Goal) -> None:
         check_goal(self.mission, goal, self._limits)
@@ -279,7 +388,7 @@ class Navigator:
             check_room(self.mission, goal, self._limits, self.vehicle)
 
     def _act(self, sample: Sample) -> Command:
-        command = self._learner.act(sample)
+        command = (self._tour or self._learner).act(sample)
         if self._progress.stalled(sample.clock, sample.steered, self._learner.headway):
             self._vehicle.distrust()
             self._learner.stall()
@@ -288,18 +397,14 @@ class Navigator:
 
     def _arrives(self, before: complex | None, here: complex) -> bool:
         """One that can stop flies on, for a while, until it would come to rest inside the goal."""
-        if not self._reached(before, here):
+        if self._tour and self._tour.destination is not self._destination:
+            self._destination = self._tour.destination
+            self._guard.stop_at(self._destination)
+        if not ((goal := self._destination) and _reached(goal, before, here)):
             return False
         self._touched_at = min(self._touched_at, self._clock.now)
         overdue = self._clock.now > self._touched_at + 2 * self._vehicle.motion.patience
-        return overdue or self._guard.would_rest_in(self.goal)
-
-    def _reached(self, before: complex | None, here: complex) -> bool:
-        radius, gap = self.goal.radius, complex(self.goal.x, self.goal.y) - here
-        # After a shorter stride it has at most grazed the goal, and will come in properly.
-        if before is not None and abs(back := before - here) > radius:
-            gap -= back * min(max((gap / back).real, 0.0), 1.0)
-        return abs(gap) <= radius
+        return overdue or self._guard.would_rest_in(goal)
 
     def _arrive(self, sample: Sample, confirmed: bool) -> Command:
         self._mapper.risk.refresh()
@@ -307,7 +412,9 @@ class Navigator:
             self._setback = self._learner.arrive(sample)
         self._arrived = True
         self._arrival_confirmed |= confirmed
-        return Command(self._last.heading, 0.0, Status.ARRIVED, "", 0.0, None, self._setback)
+        command = Command(self._last.heading, 0.0, Status.ARRIVED, "", 0.0, None, self._setback)
+        returning = self._tour.returning if self._tour else ""
+        return command.held(Hold.HOME, returning) if returning else command
 
     def _refuse(self, fault: Fault, seconds: float) -> Command:
         # A flight's first position has nothing to be checked against, so it may be the glitch.
@@ -323,3 +430,11 @@ class Navigator:
             self._progress.restart()
             return Hold.NOT_ENGAGED, ""
         return self.imposed or self._sensor.fault() or self._progress.fault(self._clock.now)
+
+
+def _reached(goal: Goal, before: complex | None, here: complex) -> bool:
+    gap = complex(goal.x, goal.y) - here
+    # After a shorter stride it has at most grazed the goal, and will come in properly.
+    if before is not None and abs(back := before - here) > goal.radius:
+        gap -= back * min(max((gap / back).real, 0.0), 1.0)
+    return abs(gap) <= goal.radius

@@ -21,7 +21,8 @@ from minimax_nav.guidance.navigator import Navigator
 from minimax_nav.guidance.news import Began, Broadcast, Commanded, Entry, News, ZonesChanged
 from minimax_nav.guidance.sharing import Sharing
 from minimax_nav.mapping.memory import Memory
-from minimax_nav.mission.mission import Mission
+from minimax_nav.mission.mission import Goal, Mission
+from minimax_nav.mission.waypoints import Waypoint
 from minimax_nav.zones.grid import Point
 
 log = logging.getLogger(__name__)
@@ -128,6 +129,16 @@ class Runtime:
                 navigator.set_goal(*goal)
             case on.NewFlight():
                 navigator.start_flight()
+            case on.Waypoints(_, places, end, resume):
+                waypoints = [Waypoint(x, y, radius or None) for x, y, radius in places]
+                radius = end[2] or navigator.goal.radius
+                navigator.set_waypoints(waypoints, Goal(*end[:2], radius), resume)
+            case on.ReturnHome(_, reason):
+                navigator.return_home(reason)
+            case on.Home(_, x, y):
+                navigator.set_home(x, y)
+            case on.Battery(_, seconds):
+                navigator.set_endurance(seconds)
             case on.Described(_, vehicle):
                 navigator.set_vehicle(vehicle)
             case on.Mask() | on.Fence():

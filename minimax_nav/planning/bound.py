@@ -22,6 +22,7 @@ from minimax_nav.vehicle.dynamics import ground_speed
 
 DETECTED = "a penalty was sensed where none was known"
 REROUTED = "new zones changed the route"
+TURNED_HOME = "it turned home"
 INTERRUPTED = "the flight was interrupted"
 SLOWER = "the vehicle is slower than any leg in memory"
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from minimax_nav.planning.bound import BEFORE, timetable
+from minimax_nav.planning.bound import BEFORE, LENGTH, PACE, timetable
 from minimax_nav.planning.lines import GOAL_RADIUS
 from minimax_nav.planning.planner import Planner
 from minimax_nav.vehicle.legs import Outcomes
@@ -27,9 +27,23 @@ class Course:
         drift = 1 / max(1 - math.hypot(*motion.wind), 0.1)
         self._setting_off = motion.reversal * drift
         # Within this many metres of the end it slows down, which is no outcome of a leg.
-        self.braking, self._slowing = motion.arrival(planner.terms.item(GOAL_RADIUS))
+        radius = planner.terms.item(GOAL_RADIUS)  # 0 where it ends at no goal
+        self.braking, self._slowing = motion.arrival(radius) if radius else (0.0, 0.0)
         self.flown = self.age = self._furthest = self.stuck = 0.0
+        self.left = 0.0  # metres that the vehicle is to the left of it
         self.advance(0, 0.0, 0.0)
+        self.bound = self.seconds_left + self.setting_off  # of the whole
+
+    @property
+    def expected(self) -> float:
+        """The seconds that the rest takes in the steady wind."""
+        rows = self._table[self.leg :]
+        done = max(self.flown - rows.item(0, BEFORE), 0.0) * rows.item(0, PACE)
+        return max(float(rows[:, LENGTH] @ rows[:, PACE]) - done, 0.0)
+
+    def seconds_for(self, metres: float) -> float:
+        """Of flying on in its last direction, in the steady wind."""
+        return metres * self._table.item(-1, PACE)
 
     def advance(self, leg: int, along: float, seconds: float) -> float:
         """Move on to a place on the route. Returns the seconds that the steady wind explains."""

@@ -39,7 +39,7 @@ def nearest_action(east: float, north: float) -> int:
 
 
 @kernel(inline="always")
-def _at(field: np.ndarray, i: float, j: float) -> float:
+def value_at(field: np.ndarray, i: float, j: float) -> float:
     a, b = min(max(int(i), 0), field.shape[0] - 1), min(max(int(j), 0), field.shape[1] - 1)
     return field[np.uint64(a), np.uint64(b)]
 
@@ -85,7 +85,11 @@ def line_cost(ground: Ground, ax: float, ay: float, bx: float, by: float, ceilin
     for k in range(count):
         x, y = ax + ux * step * (k + 0.5), ay + uy * step * (k + 0.5)
         i, j = x * sx, y * sy
-        worst = max(_at(danger, i, j), _at(danger, i + li, j + lj), _at(danger, i + ri, j + rj))
+        worst = max(
+            value_at(danger, i, j),
+            value_at(danger, i + li, j + lj),
+            value_at(danger, i + ri, j + rj),
+        )
         total += step * (worst + float(caution_cost(edge_room(frame, x, y), standoff)))
         if total > ceiling:
             return math.inf
@@ -99,7 +103,7 @@ def line_cost(ground: Ground, ax: float, ay: float, bx: float, by: float, ceilin
             # A mask has sharp edges. Skirting one must cost something, but less than crossing.
             grade = 0.0
             for stray in (0.0, 0.0, left, -right):
-                grade += _at(graded, (x - uy * stray) / dx, (y + ux * stray) / dy) / 4
+                grade += value_at(graded, (x - uy * stray) / dx, (y + ux * stray) / dy) / 4
             total += step * terms[WEIGHT] * grade
 
     if (

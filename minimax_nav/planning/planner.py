@@ -10,12 +10,14 @@ from minimax_nav.mission.mission import Goal, Mission
 from minimax_nav.planning import deflection, lines
 from minimax_nav.planning.critic import PAD, UNLIMITED, Critic
 from minimax_nav.planning.passage import Passage
+from minimax_nav.planning.polyline import Clear, Polyline
 from minimax_nav.planning.reentry import IsOpen, way_in
 from minimax_nav.planning.route import route_cost, trace
 from minimax_nav.tuning import Tuning
 from minimax_nav.vehicle.motion import Motion
 from minimax_nav.zones.grid import Point
 
+BUDGET = 150_000  # cells that the critic settles in one step
 _SPARE = 1.25  # a gap must be this much wider than the filter needs, so that it stays open
 _NO_ROUTE = np.empty((0, 2))
 _NO_WAYS = np.empty((0, 1 + deflection.STAGES), np.int32)
@@ -55,13 +57,41 @@ class Planner:
         """Whether the map, or anything else, has changed since the last route was drawn."""
         return self.solving or self._priced != self._risk.revision
 
+    @property
+    def map_revision(self) -> int:
+        return self._risk.revision
+
+    def clear(self, hope: float, most_chance: float, most_grade: float) -> Clear:
+        layers = self._risk.layers
+        return Clear(layers.chance, layers.doubtful, hope, most_chance, most_grade)
+
+    def exposed(self, route: np.ndarray) -> float:
+        """The metres of a route that are in likely zones."""
+        line, risk = Polyline(route), self._risk
+        count = math.ceil(line.length / risk.cell) + 1
+        places = line.all_at((np.arange(count) + 0.5) * line.length / count) + complex(*self.corner)
+        chances = risk.layers.chance[risk.lattice.cells(places.real, places.imag)]
+        return np.count_nonzero(chances > self._tuning.barred) * line.length / count
+
     def set_task(self, goal: Goal, limits: Limits) -> None:
         self.limits = limits
-        self.critic.set_goal(*limits.goal_cells(goal.x, goal.y, goal.radius))
         self.terms[lines.WEIGHT] = self._weight if limits.graded else 0.0
+        self._set_goal(goal)
+        self.heed_filter()
+
+    def aim(self, goal: Goal) -> None:
+        """At another goal, among the same limits."""
+        self._set_goal(goal)
+        self._open_passage()
+
+    def set_map(self, risk: RiskMap) -> None:
+        self._risk = risk
+        self._start_again()
+
+    def _set_goal(self, goal: Goal) -> None:
+        self.critic.set_goal(*self.limits.goal_cells(goal.x, goal.y, goal.radius))
         self.terms[lines.GOAL_X : lines.GOAL_Y + 1] = self.local([(goal.x, goal.y)])
         self.terms[lines.GOAL_RADIUS] = goal.radius
-        self.heed_filter()
 
     def set_vehicle(self, wind: Point, strays: np.ndarray) -> None:
         """`strays` (2, 8): the metres to each side at which a leg in each direction may end."""
@@ -78,14 +108,19 @@ class Planner:
         self._standoff, self._hold_room = motion.standoff, motion.hold_room
         self._gap = _SPARE * motion.gap_room * guarded
         terms[lines.STANDOFF], terms[lines.GAP] = self._standoff, self._gap
-        self._passage, self._ways_out = None, _NO_WAYS
-        if guarded and not motion.stops:
-            x, y, radius = terms[lines.GOAL_X : lines.GOAL_RADIUS + 1].tolist()
-            self._passage = Passage(motion, self.limits.bounds, (x, y, radius), self.least_look)
-            if self._branches:
-                grid, enough = self._grid, self._tuning.deflected_within * self._standoff
-                cells = self.limits.room, grid.dx, grid.dy, *self._risk.cost.shape
-                self._ways_out = deflection.ways_out(*cells, enough)
+        self._ways_out, self._rehearses = _NO_WAYS, guarded and not motion.stops
+        if self._rehearses and self._branches:
+            grid, enough = self._grid, self._tuning.deflected_within * self._standoff
+            cells = self.limits.room, grid.dx, grid.dy, *self._risk.cost.shape
+            self._ways_out = deflection.ways_out(*cells, enough)
+        self._open_passage()
+
+    def _open_passage(self) -> None:
+        self._passage = None
+        if self._rehearses:
+            x, y, radius = self.terms[lines.GOAL_X : lines.GOAL_RADIUS + 1].tolist()
+            bounds = self.limits.bounds
+            self._passage = Passage(self.motion, bounds, (x, y, radius), self.least_look)
         self._refuse(np.empty((0, 3)))
 
     def filter_changed(self) -> bool:
@@ -101,7 +136,7 @@ class Planner:
     def _refuse(self, gaps: np.ndarray) -> None:
         """Close these discs, given as rows of x, y and a radius."""
         self.refused, limits = gaps, self.limits
-        self._ground = self._risk.cost, limits.cost, limits.bounds, gaps, self.terms
+        self.ground = self._risk.cost, limits.cost, limits.bounds, gaps, self.terms
         self._start_again()
 
     def _price(self, critic: Critic) -> np.ndarray:
@@ -134,7 +169,7 @@ class Planner:
         keep = self.solving or (self._prepared and self._priced >= 0)
         if not keep and self._priced != self._risk.revision:
             self._priced = self._risk.revision
-            self._ground = self._price(self.critic), *self._ground[1:]
+            self.ground = self._price(self.critic), *self.ground[1:]
 
     def solved(self) -> Critic:
         """A copy of the critic with every cell settled. Another thread may ask for it."""
@@ -157,7 +192,7 @@ class Planner:
             if not (len(route) and passage and (obstacle := passage.obstacle(route))):
                 return route
             if passage.is_at_goal(obstacle):
-                other = passage.lined_up(route, self._ground)
+                other = passage.lined_up(route, self.ground)
                 if other is not None:
                     return other
             if len(self.refused) == _MOST_REFUSED or not len(passage.approaches):
@@ -181,7 +216,7 @@ class Planner:
             way[1:] = self._way_in(critic.has_route, x, y)
         if len(way) == 1:
             return _NO_ROUTE
-        values = critic.problem, self._ground, PAD, critic.settled_below, critic.unit * self.speed
+        values = critic.problem, self.ground, PAD, critic.settled_below, critic.unit * self.speed
         route = trace(*values, way[-2][0] - grid.x0, way[-2][1] - grid.y0, grid.cell(*way[-1]))
         return np.vstack([self.local(way[:-2]), route]) if way[:-2] and len(route) else route
 
@@ -201,4 +236,4 @@ class Planner:
         """Of the rest of a route, in metres. Turning right round to join it costs `turn` more."""
         x, y = here[0] - self.corner[0], here[1] - self.corner[1]
         east, north = math.cos(heading), math.sin(heading)
-        return route_cost(self._ground, route, leg, x, y, east, north, turn)
+        return route_cost(self.ground, route, leg, x, y, east, north, turn)

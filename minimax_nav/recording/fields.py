@@ -81,7 +81,7 @@ def to_texts(command: Command) -> dict[str, str]:
 
 
 def to_command(answer: Any) -> Command:
-    """Release 0.1.0 sent no `filtered` or `warning`."""
+    """Release 0.1.0 sent nothing after `setback`."""
     text = {pair.key: pair.value for pair in answer.status[0].values}
     return Command(
         heading=float(text["heading"]),
@@ -93,4 +93,7 @@ def to_command(answer: Any) -> Command:
         setback=text["setback"],
         filtered=text.get("filtered") == str(True),
         warning=text.get("warning", ""),
+        waypoint=int(text.get("waypoint", 0)),
+        margin=float(text.get("margin", math.inf)),
+        returning=text.get("returning", ""),
     )

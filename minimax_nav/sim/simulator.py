@@ -49,7 +49,7 @@ class Simulator:
         self.position = world.start_in(mission)
         self.track: list[Point] = []
         self.readings: list[Reading] = []
-        self.arrived = self.done = False
+        self.arrived = self.done = self.came_home = False
         self._sample_ns = round(mission.sample_time * 1e9)
         self._gust_samples = max(round(world.gust_time / mission.sample_time), 1)
         self._time_limit = world.time_limit_in(mission)
@@ -72,7 +72,7 @@ class Simulator:
     @property
     def over(self) -> bool:
         """Whether it ran out of time, or has arrived and then come to rest or circled twice."""
-        if not self.arrived:
+        if not self._ended:
             return self.done
         airframe, (time, heading) = self._airframe, self._arrival
         if self.time - time >= self._longest_run_out:  # its pilot is doing neither
@@ -102,6 +102,7 @@ class Simulator:
         self._arrival = self.time, heading  # the clock and the heading, as the run-out begins
         self.track, self.readings = [], []
         self.elapsed = self._length = 0.0
+        self._bound_for_goal, self.came_home = not mission.waypoints, False
         self.arrived = self.done = self._near_goal(0.0)
         return self._read(sensing=True)
 
@@ -112,6 +113,7 @@ class Simulator:
         """
         heading = None if command.hold is Hold.NOT_ENGAGED else command.heading
         sensing = not (self.arrived and command.status is Status.ARRIVED)
+        self._heed(command)
         self._move(*command.velocity, heading)
         return self._read(sensing)
 
@@ -122,6 +124,14 @@ class Simulator:
         """
         self._move(vx, vy, None)
         return self._read(sensing=True)
+
+    def _heed(self, command: Command) -> None:
+        """The goal counts only after the waypoints, and a flight that turns back ends at home."""
+        if not self.arrived:
+            self._bound_for_goal = command.waypoint >= len(self.mission.waypoints)
+            self._bound_for_goal &= not command.returning
+        if command.hold is Hold.HOME and not self.arrived:
+            self.came_home = True
 
     def flight(self, commands: Sequence[Command]) -> Flight:
         """The record of the flight so far, with the command that answered each reading."""
@@ -143,7 +153,7 @@ class Simulator:
     def _move(self, vx: float, vy: float, heading: float | None) -> None:
         if not math.isfinite(vx + vy):
             raise ValueError(f"the commanded velocity ({vx}, {vy}) is not finite")
-        world, time, airframe, under_way = self.world, self.time, self._airframe, not self.arrived
+        world, time, airframe, under_way = self.world, self.time, self._airframe, not self._ended
         if world.gust and (len(self.readings) - 1) % self._gust_samples == 0:
             draw = self._random.random
             self._gust = world.gust * (2 * draw() - 1), world.gust * (2 * draw() - 1)
@@ -154,23 +164,28 @@ class Simulator:
         for duration, east, north in airframe.fly((vx, vy), self._gust):
             a = self.position
             b = self.position = a[0] + east * duration, a[1] + north * duration
-            if not self.arrived:
+            if not self._ended:
                 self._score(time, duration, a, b)
             time += duration
             self._path.append(b)
             self._receiver.passes(time, b)
         self.time_ns += self._sample_ns
-        self.done = self.arrived or self.elapsed >= self._time_limit - 1e-9
+        self.done = self._ended or self.elapsed >= self._time_limit - 1e-9
         if under_way:
             self._arrival = self.time, airframe.heading
 
     def _near_goal(self, slack: float) -> bool:
-        return math.dist(self.position, (self.goal.x, self.goal.y)) <= self.goal.radius + slack
+        gap = math.dist(self.position, (self.goal.x, self.goal.y))
+        return self._bound_for_goal and gap <= self.goal.radius + slack
+
+    @property
+    def _ended(self) -> bool:
+        return self.arrived or self.came_home
 
     def _score(self, time: float, duration: float, a: Point, b: Point) -> None:
         """Count a straight piece of track, as far as the point where it reaches the goal."""
         shares = circle_crossings(self.goal.x, self.goal.y, self.goal.radius, a, b)
-        if shares and shares[0] <= 1 and shares[1] >= 0:
+        if self._bound_for_goal and shares and shares[0] <= 1 and shares[1] >= 0:
             self.arrived, share = True, max(shares[0], 0.0)
             duration, b = (
                 duration * share,

@@ -1,5 +1,6 @@
 """The world: all that is true and that the vehicle is not told."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from os import PathLike
@@ -115,7 +116,10 @@ class World:
 
 
 def usual_time_limit(mission: Mission) -> float:
-    return max(PATIENCE * mission.exemplars.diagonal / mission.speed, 20 * mission.sample_time)
+    places = [(waypoint.x, waypoint.y) for waypoint in mission.waypoints]
+    lines = sum(map(math.dist, places, places[1:]))
+    metres = PATIENCE * (mission.exemplars.diagonal + lines / 2)
+    return max(metres / mission.speed, 20 * mission.sample_time) + 60 * len(places)
 
 
 def _far_end(edges: tuple[float, float], goal: float) -> float:

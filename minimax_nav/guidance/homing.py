@@ -1,0 +1,132 @@
+"""When a flight must turn home, and how it then gets there in time."""
+
+import math
+
+from minimax_nav.guidance.flight import FlightLearner
+from minimax_nav.guidance.learner import Sample
+from minimax_nav.guidance.phases import Phase
+from minimax_nav.mission.mission import Goal, Mission
+from minimax_nav.planning.course import Course
+from minimax_nav.planning.scout import Work
+from minimax_nav.planning.way_home import WayHome
+from minimax_nav.tuning import Tuning
+
+
+class Homing:
+    def __init__(
+        self, way: WayHome, flight: FlightLearner, mission: Mission, tuning: Tuning
+    ) -> None:
+        self._way, self._flight, self._mission, self._tuning = way, flight, mission, tuning
+        self.restart()
+
+    def restart(self) -> None:
+        self.margin = math.inf
+        self._work: Work[None] | None = None
+        self._seconds = math.nan  # home, from where it was when last worked out
+        self._flown = 0.0  # metres since; it could always fly them back
+        self._onward: tuple[Goal, float] | None = None  # seconds home from the flight's target
+        self._course: Course | None = None
+        self._seen = -1
+
+    def reason_to_turn(self, sample: Sample, home: Goal, left: float, under_way: bool) -> str:
+        """Why the vehicle must turn home now, with `left` seconds of flight; or nothing."""
+        flight, mission, way = self._flight, self._mission, self._way
+        moved = self._move(sample)
+        target = flight.target if under_way else None
+        # The margin must outlast the next sample, flown straight away from home.
+        step = mission.sample_time + max(moved, mission.speed * mission.sample_time) * way.pace()
+        doubt = self._flown * way.pace()
+        far = self._flown > self._tuning.look_home * mission.zone_radius
+        tight = self._flown > 0 and not left - self._seconds - step > 2 * doubt
+        unknown = math.isnan(self._seconds) or (target is not None and not self._knows(target))
+        if self._work is None and (far or tight or unknown):
+            self._work = self._reckon(home, target)
+        self._work_on()
+        needed = self._seconds + self._flown * way.pace()
+        if math.isnan(needed):
+            return ""
+        self.margin = left - needed
+        if self.margin < step:
+            return f"the way home may take {needed:.0f} s, and {max(left, 0):.0f} s are left"
+        flight.longest = math.inf
+        if target is None or not self._knows(target) or not (course := flight.course):
+            return ""
+        assert self._onward
+        flight.longest = left - self._onward[1]
+        if flight.phase is Phase.RETREATING:
+            return ""
+        if course.expected > flight.longest or (flight.refused and self._is_barred(course)):
+            return f"the way on, and home from there, would not fit in the {left:.0f} s left"
+        return ""
+
+    def direct(self, sample: Sample, home: Goal, left: float) -> None:
+        """Give the flight a way home that fits, and let it back out of a zone only in time."""
+        flight, way = self._flight, self._way
+        self._move(sample)
+        if flight.phase is Phase.RETREATING:
+            self._course = None
+            return
+        if flight.course is not self._course or flight.adrift:
+            self._course = None
+        course, revision = self._course, flight.planner.map_revision
+        self.margin = left - way.seconds(course) if course else self.margin
+        news = self._seen != revision or self.margin < 0
+        again = news and self._flown > self._mission.zone_radius / 8
+        if self._work is None and (course is None or again):
+            self._work, self._seen, self._flown = self._choose(home, left), revision, 0.0
+        self._work_on()
+        flight.bold = self.margin < 2 * flight.touch_seconds
+
+    def turn(self) -> None:
+        self._work, self._course = None, None
+        self._flight.longest = math.inf
+        self._flight.await_route()
+
+    def _move(self, sample: Sample) -> float:
+        before, self._way.here = self._way.here, (sample.x, sample.y)
+        moved = math.dist(before, self._way.here) if before[0] == before[0] else 0.0
+        self._flown += moved
+        return moved
+
+    def _work_on(self) -> None:
+        if self._work is not None and next(self._work, self) is self:
+            self._work = None
+
+    def _knows(self, target: Goal) -> bool:
+        known = self._onward[0] if self._onward else None
+        near = self._tuning.look_home * self._mission.zone_radius
+        return known is not None and math.dist((known.x, known.y), (target.x, target.y)) < near
+
+    def _is_barred(self, course: Course) -> bool:
+        return self._flight.planner.exposed(course.route[course.leg :]) > 0
+
+    def _reckon(self, home: Goal, target: Goal | None) -> Work[None]:
+        """With no route, as when gusts close a gap, the last figure and the trail since stand."""
+        flown, starts = self._flown, [(target.x, target.y)] if target else []
+        seconds, *onward = yield from self._way.clear_way(
+            home, self._flight.planner.limits, *starts
+        )
+        if seconds < math.inf:
+            self._seconds, self._flown = seconds, self._flown - flown
+        elif math.isnan(self._seconds):
+            self._seconds = math.dist(self._way.here, (home.x, home.y)) * self._way.pace()
+        if target:
+            rim = target.radius * self._way.pace()
+            self._onward = target, max(onward[0] - rim, 0.0) if onward[0] < math.inf else 0.0
+
+    def _choose(self, home: Goal, left: float) -> Work[None]:
+        flight, way = self._flight, self._way
+        new = yield from way.search(home, flight.planner.limits, left)
+        old = self._course
+        if new is None:
+            if old is None:
+                flight.find_no_route()
+            return
+        if old is not None:
+            fits, quicker = way.seconds(new) <= left, way.seconds(new) < way.seconds(old)
+            if not (
+                quicker if self.margin < 0 else fits and flight.prefers(new.route, way.planner)
+            ):
+                return
+        self._course = flight.follow(new.route, goal=home)
+        self.margin = left - way.seconds(self._course)
