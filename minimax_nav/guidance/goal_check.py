@@ -35,7 +35,7 @@ def check_waypoints(mission: Mission, waypoints: Sequence[Waypoint]) -> None:
     if waypoints and mission.learner != "flight":
         raise GoalError(f"learner {mission.learner} flies no waypoints; allowed: learner flight")
     for number, waypoint in enumerate(waypoints, 1):
-        mission.check_goal(waypoint.x, waypoint.y)
+        mission.check_goal(waypoint.x, waypoint.y, f"waypoint {number}")
         if waypoint.radius is not None and not 0 < waypoint.radius <= 1e9:
             raise GoalError(
                 f"waypoint {number} has the radius {waypoint.radius:g}; allowed: a positive number"

@@ -53,7 +53,9 @@ class Circuit:
         corners = zip(
             lengths[1:].tolist(), radii[numbers[1:].clip(0)].tolist(), turns, strict=False
         )
-        speeds = [(at, corner_speed(radius, turn, self.turn_radius)) for at, radius, turn in corners]
+        speeds = [
+            (at, corner_speed(radius, turn, self.turn_radius)) for at, radius, turn in corners
+        ]
         self.corners = [corner for corner in speeds if corner[1] < 1] if self.stops else []
 
     def drawn_before(self, along: float) -> float:
