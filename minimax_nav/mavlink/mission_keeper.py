@@ -38,7 +38,7 @@ class MissionKeeper:
         if not (plan := self._itinerary):
             return
         if origin is None or (plan.returns and home is None):
-            self._lacks = f"no mission yet: the autopilot has no {'home' if origin else 'origin'}"
+            self._lacks = f"the autopilot has no {'home' if origin else 'origin'}"
             return
         given = origin, home if plan.returns else None
         command, engaged = self._runtime.command, self._runtime.navigator.engaged

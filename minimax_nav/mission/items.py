@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from minimax_nav.errors import InputError
 from minimax_nav.mission.waypoints import Waypoint, check_count, numbered
 from minimax_nav.zones.geo import Place, to_local
@@ -63,8 +65,10 @@ class Itinerary(NamedTuple):
     left_out: tuple[str, ...]
 
     def waypoints(self, origin: Place) -> tuple[Waypoint, ...]:
+        """In whole millimetres, so that every computer finds the same ones."""
         lats, lons, radii = zip(*self.places, strict=True)
-        return tuple(map(Waypoint, *to_local(origin, lats, lons), radii))
+        xs, ys = (np.round(to_local(origin, lats, lons), 3) + 0.0).tolist()
+        return tuple(map(Waypoint, xs, ys, radii))
 
 
 def itinerary(items: Sequence[Item]) -> Itinerary:

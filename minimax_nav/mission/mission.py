@@ -237,7 +237,6 @@ class Mission:
             zones.check_near(mission.exemplars, mission.margin)
             for each in mission._places():
                 mission.check_goal(*each)
-            vars(mission)["keep_out"] = zones.keep_out(mission.exemplars, mission.margin)
         return mission
 
     def _places(self) -> Iterator[tuple[float, float, str]]:
@@ -248,7 +247,10 @@ class Mission:
     def check_goal(self, x: float, y: float, name: str = "goal") -> None:
         """Raise `GoalError` for a place that is off the map or in a known zone."""
         self._check_on_map(x, y, name)
-        if self.zones and (where := self.zones.describe_at(x, y, self.margin)):
+        # The cell first, since a thousand waypoints may be checked between two setpoints.
+        if not (self.zones and self.keep_out.blocked[self.exemplars.cell(x, y)]):
+            return
+        if where := self.zones.describe_at(x, y, self.margin):
             raise GoalError(f"{name} ({x:.10g}, {y:.10g}) is {where}")
 
     def _check_on_map(self, x: float, y: float, name: str = "goal") -> None:

@@ -89,7 +89,7 @@ def test_a_new_upload_begins_at_its_first_waypoint_and_a_repeated_one_changes_no
     ("items", "reason"),
     [
         ([], "has no waypoints"),
-        ([waypoint(0, 0), waypoint(500, 0), waypoint(9, 0)], "waypoint 2 (500"),
+        ([waypoint(0, 0), waypoint(500, 0), waypoint(9, 0)], "waypoint 2 (499.996, 0.021) is off the map"),
         ([waypoint(0, 0), action(20)], "the autopilot has no home"),
     ],
 )
