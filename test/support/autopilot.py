@@ -168,10 +168,9 @@ class Autopilot:
             out.gps_global_origin_send(*degrees_e7(*self.origin), GROUND * 1000)
         elif kind == 65:
             out.rc_channels_send(self.boot_ms, 18, *self.switches, 255)
-        elif kind == 147:
-            percent = -1 if self.charge is None else int(self.charge)
+        elif kind == 147 and self.charge is not None:
             left = max(int(self.charge / self.drain_rate), 1) if self.smart_battery else 0
-            out.battery_status_send(0, 0, 0, 0, [0] * 10, -1, -1, -1, percent, left)
+            out.battery_status_send(0, 0, 0, 0, [0] * 10, -1, -1, -1, int(self.charge), left)
         elif kind == 148:
             version = self.release[0] << 24 | self.release[1] << 16 | 0x2FF
             out.autopilot_version_send(0, version, 0, 0, 0, *[[0] * 8] * 3, 0, 0, 0)
