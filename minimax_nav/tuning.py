@@ -74,6 +74,8 @@ class Tuning:
     line_worth: float = 5.0  # seconds that a second on a line may cost in expected exposure
     hope: float = 0.6
     near_hope: float = 0.3
+    crossings: float = 2.0
+    shunned: float = 10.0
     rejoin: float = 0.8  # of that, for a stretch to be made for; less, against dithering
     shortest_stretch: float = 0.3  # radii; a shorter one is not worth joining
     barred: float = 0.6  # chance of a zone at which a way through it is no way

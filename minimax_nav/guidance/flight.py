@@ -98,7 +98,7 @@ class FlightLearner:
     def aim(self, target: Goal, afresh: bool) -> None:
         """Plan for another place than the goal. Unless `afresh`, the old route has its say."""
         course, self.target = self.course, target
-        self.planner.aim(target)
+        self.planner.aim(target, shuns=target != self._goal)
         if afresh:
             self._searched, self.adrift = 0.0, True
             self._deadline.excuse = bound.REROUTED

@@ -107,6 +107,8 @@ class LineKeeper:
         self._from, self._target, self._seen = start, math.nan, -1
         self._searched, self._turned_back = 0.0, 0
         self._checked: Course | None = None
+        self._first_refused: float | None = None  # of the stretches just given up in a row
+        self._enclosed = False
 
     def _keep(self, course: Course, sample: Sample) -> None:
         flight, stretches, motion = self._flight, self._stretches, self._motion
@@ -132,8 +134,8 @@ class LineKeeper:
 
     def _make_for_line(self, sample: Sample, goal: Goal) -> None:
         flight = self._flight
-        if self._target < math.inf and (beyond := self._given_up(sample)):
-            self._leave(beyond)
+        if not math.isnan(self._target):
+            self._weigh_way(sample)
         revision = self._planner.map_revision
         if math.isnan(self._target) or (self._seen != revision and not self._planner.solving):
             self._seen = revision
@@ -141,7 +143,7 @@ class LineKeeper:
         if not sample.engaged:
             return
         if self._target == math.inf:
-            if flight.course:  # with no way to the goal either, nothing is given up yet
+            if flight.course and flight.course is self._checked:  # with no way to the goal either, nothing is given up yet
                 self._skip_to(math.inf)
             return
         course, gap = flight.course, math.dist((sample.x, sample.y), (self._aim.x, self._aim.y))
@@ -163,19 +165,29 @@ class LineKeeper:
         self._aim = self._stretches.target(target) if target < math.inf else goal
         self._flight.aim(self._aim, afresh=not abs(moved) < self.stride)
 
-    def _given_up(self, sample: Sample) -> float | None:
-        """Where to go on from, if the target cannot be reached, or only through too much."""
+    def _weigh_way(self, sample: Sample) -> None:
+        """Give the target up if it cannot be reached, or only through too much."""
         flight, course, stretches = self._flight, self._flight.course, self._stretches
         self._searched += sample.steered
         patience = self._tuning.patience * self._mission.exemplars.diagonal / self._mission.speed
-        if flight.phase is Phase.WALLED_IN or self._searched > patience + 4 * self._motion.reversal:
-            return self._target + self.stride
+        lost = self._searched > patience + 4 * self._motion.reversal
+        if lost or flight.phase is Phase.WALLED_IN:
+            if self._target < math.inf:
+                self._leave(self._target + self.stride)
+            return
         if course is None or course is self._checked or flight.adrift:
-            return None
-        self._checked = course
-        if stretches.is_worth(course.route[course.leg :], self._target):
-            return None
-        return math.nextafter(stretches.last(self._target), math.inf)
+            return
+        self._checked, first = course, self._first_refused
+        exposed = 0.0 if self._enclosed else self._planner.exposed(course.route[course.leg :])
+        if not exposed:
+            self._first_refused = None
+        elif self._target < math.inf and not stretches.is_worth(exposed, self._target):
+            first = self._from if first is None else first
+            self._leave(math.nextafter(stretches.last(self._target), math.inf))
+            self._first_refused = first
+        elif first is not None:  # every way leads through a zone, so it is the vehicle that is in
+            self._leave(first)
+            self._enclosed = True
 
     def _follow(self, here: complex | None) -> None:
         """Give the flight the next part of the line, with the way on to it from `here`."""

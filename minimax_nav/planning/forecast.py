@@ -36,14 +36,14 @@ def forecast(
     places, spent, elapsed = [along], [0.0], 0.0
 
     def way_to(target: Goal) -> Work[Course | None]:
-        planner.aim(target)
+        planner.aim(target, shuns=target != goal)
         return (yield from scout.course(lambda: here))
 
     while (along := stretches.next(along)) < math.inf:
         if courses or len(places) > 1:
             yield
         way = yield from way_to(target := stretches.target(along))
-        if way is None or not stretches.is_worth(way.route, along):
+        if way is None or not stretches.is_worth(planner.exposed(way.route), along):
             along = math.nextafter(stretches.last(along), math.inf) if way else along + stride
             yield
             continue

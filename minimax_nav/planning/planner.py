@@ -48,7 +48,7 @@ class Planner:
         self.least_look = min(tuning.least_look * mission.zone_radius, grid.dx / 2, grid.dy / 2)
         self._standoff = self._gap = self._hold_room = 0.0
         self._priced = -1  # the revision of the map that the critic has
-        self.solving = self._prepared = False
+        self.solving = self._prepared = self.shuns = False
         self._settings = 0  # how often they have changed
         self._whole: tuple[tuple[int, int], Critic] | None = None
 
@@ -66,21 +66,24 @@ class Planner:
         return Clear(layers.chance, layers.doubtful, hope, most_chance, most_grade)
 
     def exposed(self, route: np.ndarray) -> float:
-        """The metres of a route that are in likely zones."""
+        """The metres of a route that are in likely zones, besides one that it begins in."""
         line, risk = Polyline(route), self._risk
         count = math.ceil(line.length / risk.cell) + 1
         places = line.all_at((np.arange(count) + 0.5) * line.length / count) + complex(*self.corner)
         chances = risk.layers.chance[risk.lattice.cells(places.real, places.imag)]
-        return np.count_nonzero(chances > self._tuning.barred) * line.length / count
+        likely = chances > self._tuning.barred
+        out = int(likely.argmin())
+        return float(chances[out:] @ likely[out:]) * line.length / count
 
     def set_task(self, goal: Goal, limits: Limits) -> None:
-        self.limits = limits
+        self.limits, self.shuns = limits, False
         self.terms[lines.WEIGHT] = self._weight if limits.graded else 0.0
         self._set_goal(goal)
         self.heed_filter()
 
-    def aim(self, goal: Goal) -> None:
-        """At another goal, among the same limits."""
+    def aim(self, goal: Goal, shuns: bool = False) -> None:
+        """At another goal, among the same limits. It `shuns` likely zones at almost any detour."""
+        self.shuns = shuns
         self._set_goal(goal)
         self._open_passage()
 
@@ -142,6 +145,9 @@ class Planner:
     def _price(self, critic: Critic) -> np.ndarray:
         """Gives the danger that it went by."""
         danger, ways = self._risk.cost, self._ways_out
+        if self.shuns:
+            likely = self._risk.layers.chance > self._tuning.barred
+            danger = danger + likely * np.float32(self._tuning.shunned * self._weight)
         if len(ways):
             danger = deflection.deflected(danger, ways, self._tuning.deflected)
         critic.set_costs(danger, self.limits, self._standoff, self._weight, self._gap)

@@ -23,8 +23,12 @@ class Clear(NamedTuple):
     most_grade: float  # of a known zone
 
 
+_LAYER = np.zeros((2, 2), np.float32)
+_RULE = Clear(_LAYER, _LAYER, 0.0, 0.0, 0.0)
+
+
 @kernel(
-    like(GROUND, Clear(*GROUND[:2], 0.0, 0.0, 0.0), *_LINE, 0.0, 0.0, True), _nrt=False, direct=True
+    like(GROUND, _RULE, *_LINE, 0.0, 0.0, True), _nrt=False, direct=True
 )
 def _first(
     ground: Ground,

@@ -62,10 +62,9 @@ class Stretches:
         least = 0.0 if self.circuit.stops else self.circuit.turn_radius
         return Goal(x + west, y + south, max(self.radius(along), least))
 
-    def is_worth(self, route: np.ndarray, start: float) -> bool:
-        """Whether the stretch from `start` pays for the zones on a route to it, and back."""
-        exposed = 2 * self._planner.exposed(route)
-        return not exposed or exposed <= self.most * (self.last(start) - start)
+    def is_worth(self, exposed: float, start: float) -> bool:
+        """Whether the stretch from `start` pays for so many metres in zones, there and back."""
+        return self._tuning.crossings * exposed <= self.most * (self.last(start) - start)
 
     def last(self, start: float) -> float:
         """The end of the stretch that `next` found there."""
