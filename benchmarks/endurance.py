@@ -63,9 +63,7 @@ def sorties(scenario: Scenario) -> list[tuple[float, ...]]:
         navigator.set_endurance(share * best)
         empty_at = reading.time + share * best
         while command.hold is not Hold.HOME and reading.time < empty_at + 2 * best:
-            if command.status is Status.ARRIVED:
-                finished = True
-                navigator.return_home()
+            finished |= command.status is Status.ARRIVED  # and it waits there until it must leave
             command = navigator.step(*(reading := simulator.follow(command)))
         assert (
             command.hold is not Hold.HOME or math.dist(home, reading[1:3]) < 3 * mission.goal.radius

@@ -28,6 +28,9 @@ LABELS = {
     "time": "time, mean flight (s)",
     "longest_time": "time, longest flight (s)",
     "clearance": "clearance, least (m)",
+    "lines": "lines flown, share",
+    "came_home": "turned home, share",
+    "margin": "time to spare, least (s)",
 }
 
 
@@ -168,7 +171,7 @@ def _lines(whole: dict[str, Any]) -> Iterator[str]:
     )
     for learner, result in whole["learners"].items():
         yield f"\n{'learner ' + learner:28}{'mean':30}{'p99':26}worst"
-        for name, label in LABELS.items():
+        for name, label in ((name, LABELS[name]) for name in LABELS if name in result):
             mean, p99 = (
                 "{} [{}, {}]".format(
                     *map(_shown, (result[name][key], *result[name][f"{key}_interval"]))

@@ -60,7 +60,8 @@ def run(args: argparse.Namespace) -> int:
     writers = {path: _writer_for(name) for name in OUTPUTS if (path := getattr(args, name))}
     check_goal(scenario, args.memory)
     _note_empty_world(scenario)
-    for warning in scenario.mission.zones.warnings if scenario.mission.zones else ():
+    mission = scenario.mission
+    for warning in (*(mission.zones.warnings if mission.zones else ()), *mission.left_out):
         _tell(f"minimax-nav: warning: {warning}")
     show = _table(scenario, seed) if not args.json else lambda flight: None
     if args.ros:
@@ -142,14 +143,14 @@ def _table(scenario: Scenario, seed: int) -> Callable[[Flight], None]:
 
 def _notes(flight: Flight) -> list[str]:
     notes = {
-        "out of time": not flight.arrived,
+        "out of time": flight.out_of_time,
         f"holding: {flight.hold}": flight.hold,
         "; ".join(flight.breaches).upper(): flight.breaches,
         "BROKE ITS BOUND": flight.broke_bound,
         f"setback: {flight.setback}": flight.setback,
         f"warning: {flight.warning}": flight.warning,
     }
-    return [note for note, applies in notes.items() if applies]
+    return [*(note for note, applies in notes.items() if applies), *flight.tour_notes()]
 
 
 def _as_json(flown: Run) -> str:

@@ -71,7 +71,7 @@ def run(args: argparse.Namespace) -> int:
     warnings += _export(args, preflight, plan)
     zones = list(mission.zones.summary(mission.exemplars, mission.margin)) if mission.zones else []
     if args.json:
-        result = {"route": plan.route.tolist(), **_figures(plan)}
+        result = {"route": plan.route.tolist(), **_figures(plan), **_tour(mission, plan)}
         print(json.dumps(result | {"zones": zones, "warnings": warnings}))
     else:
         print("\n".join(_lines(mission, plan, zones)))
@@ -99,6 +99,28 @@ def _check_exports(args: argparse.Namespace, mission: "Mission") -> None:
 def _figures(plan: "Plan") -> dict[str, float | None]:
     """The paper's learner gives no bound, and JSON has no infinity."""
     return {"length": plan.length, "bound": plan.bound if math.isfinite(plan.bound) else None}
+
+
+def _tour(mission: "Mission", plan: "Plan") -> dict[str, object]:
+    """Waypoints are numbered from 1."""
+    figures: dict[str, object] = {}
+    if mission.waypoints:
+        figures |= {"waypoints": len(mission.waypoints), "skipped": [k + 1 for k in plan.skipped]}
+    if mission.endurance:
+        figures["fits"] = plan.margin >= 0
+        for name, seconds in (("home", plan.home), ("margin", plan.margin)):
+            figures[name] = seconds if math.isfinite(seconds) else None
+    return figures
+
+
+def _fit(mission: "Mission", plan: "Plan") -> list[str]:
+    if not mission.endurance:
+        return []
+    verdict = f"yes, with {plan.margin:.1f} s to spare" if plan.margin >= 0 else "no"
+    return [
+        f"home    {plan.home:.1f} s at worst, from the goal",
+        f"fits    in {mission.endurance:g} s: {verdict}",
+    ]
 
 
 def _draw(args: argparse.Namespace, preflight: "Preflight", plan: "Plan | None") -> None:
@@ -152,4 +174,5 @@ def _lines(mission: "Mission", plan: "Plan", zones: list[str]) -> list[str]:
         *(f"        {x:12.{decimals}f} {y:12.{decimals}f}" for x, y in plan.route),
         f"length  {plan.length:.{decimals}f} m",
         f"bound   {bound}",
+        *_fit(mission, plan),
     ]

@@ -203,6 +203,7 @@ def _as_json(result: "Replay") -> str:
 
 def _scores(flight: "Flight", has_task: bool) -> dict[str, object]:
     names = "arrived time exposure length bound setback left_area entered_known_zone clearance"
+    names += " waypoint skipped lines returning margin"
     summary = flight.summary()
     if not has_task:
         summary |= dict.fromkeys(("arrived", "left_area", "entered_known_zone"))
@@ -223,7 +224,7 @@ def _table(result: "Replay") -> Iterator[str]:
             scores += f"  {flight.length:10.0f}"
         piloted = result.steered and not any(command.speed for command in flight.commands)
         remarks = filter(None, ["; ".join(flight.breaches).upper(), label, "not steered" * piloted])
-        yield "  ".join([f"{number:6}", scores, *remarks])
+        yield "  ".join([f"{number:6}", scores, *remarks, "; ".join(flight.tour_notes())]).rstrip()
     if not recording.has_task and (origin := recording.mission.origin):
         yield (
             f"From the track: origin {{lat: {origin.lat}, lon: {origin.lon}}}, "

@@ -43,8 +43,15 @@ class Command(NamedTuple):
     filtered: bool = False  # whether the safety filter changed it
     warning: str = ""  # how the vehicle has done worse than the filter allowed for
     waypoint: int = 0  # how many waypoints have been passed or skipped
+    skipped: int = 0  # and how many of those were skipped
+    flown: float = 0.0  # the share of the lines between all the waypoints that it has flown along
     margin: float = math.inf  # seconds of endurance beyond the worst-case way home
     returning: str = ""  # why it has turned home, if it has
+
+    @property
+    def ended(self) -> bool:
+        """Whether the flight is over, at the goal or back at home."""
+        return self.status is Status.ARRIVED or self.hold is Hold.HOME
 
     @property
     def velocity(self) -> tuple[float, float]:

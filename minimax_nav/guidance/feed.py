@@ -176,14 +176,12 @@ class Feed:
             )
         if (age := now - self._pose_at) > self._max_pose_age:
             held = self.navigator.unguided(Hold.STALE_POSE, f"no pose for {age:.1f} s", age)
-            return (
-                command._replace(heading=held.heading) if command.status is Status.ARRIVED else held
-            )
-        if command.status is Status.ARRIVED:
+            return command._replace(heading=held.heading) if command.ended else held
+        if command.ended:
             return command
         if command.status is Status.FLYING and not self.navigator.engaged:
             return command.held(Hold.NOT_ENGAGED)
-        if (age := now - self._penalty_at) > self._max_penalty_age:
+        if (age := now - self._penalty_at) > self._max_penalty_age and not command.returning:
             if command.status is not Status.FLYING and command.hold is not Hold.STALE_PENALTY:
                 return command
             if refusal := self.refusal(now):
@@ -207,7 +205,7 @@ class Feed:
 
     def _step(self, pose: _Pose) -> None:
         engaged = self.navigator.engaged
-        if engaged and self._shadowed and self._command.status is Status.ARRIVED:
+        if engaged and self._shadowed and self._command.ended:
             self.hand_over()  # an arrival latches, and the pilot may have flown far since
         self._shadowed = not engaged
         extras = self._collect(pose)

@@ -143,7 +143,9 @@ class LineKeeper:
         if not sample.engaged:
             return
         if self._target == math.inf:
-            if flight.course and flight.course is self._checked:  # with no way to the goal either, nothing is given up yet
+            if (
+                flight.course and flight.course is self._checked
+            ):  # with no way to the goal either, nothing is given up yet
                 self._skip_to(math.inf)
             return
         course, gap = flight.course, math.dist((sample.x, sample.y), (self._aim.x, self._aim.y))

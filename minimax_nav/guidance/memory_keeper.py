@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from minimax_nav.errors import InputError
-from minimax_nav.guidance.command import Command, Status
+from minimax_nav.guidance.command import Command
 from minimax_nav.guidance.memory_store import load_if_present, save
 from minimax_nav.mapping.memory import Memory
 from minimax_nav.mission.mission import Mission
@@ -47,7 +47,7 @@ class MemoryKeeper:
 
     def tend(self, now: float, navigator: "Navigator", command: Command) -> None:
         """Call often. Starts a save on arrival, and once a period if there is anything new."""
-        was_arrived, self._arrived = self._arrived, command.status is Status.ARRIVED
+        was_arrived, self._arrived = self._arrived, command.ended
         if self._due is None or self._due > now + self._period:
             self._due = now + self._period
         if self._arrived and not was_arrived:

@@ -117,7 +117,7 @@ class Navigator:
         else:
             command = self._act(sample)
         command = self._guard.filtered(command)
-        self._last = tour.reported(command) if tour else command
+        self._last = tour.reported(command, clock.now) if tour else command
         return self._last
 
     def unguided(self, hold: Hold, details: str, seconds: float) -> Command:
@@ -429,7 +429,9 @@ class Navigator:
         if not self.engaged:
             self._progress.restart()
             return Hold.NOT_ENGAGED, ""
-        return self.imposed or self._sensor.fault() or self._progress.fault(self._clock.now)
+        # The way home is over known ground, and a battery does not wait for a sensor.
+        blind = None if self._tour and self._tour.returning else self._sensor.fault()
+        return self.imposed or blind or self._progress.fault(self._clock.now)
 
 
 def _reached(goal: Goal, before: complex | None, here: complex) -> bool:

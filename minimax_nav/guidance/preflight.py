@@ -1,5 +1,6 @@
 """The route before flight, and whether a finer grid would find one that this grid cannot."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
@@ -10,6 +11,7 @@ from minimax_nav.errors import GoalError
 from minimax_nav.guidance.navigator import Navigator, Plan
 from minimax_nav.mapping.memory import Memory
 from minimax_nav.mission.mission import MAX_CELLS_A_SIDE, Mission
+from minimax_nav.mission.waypoints import numbered
 from minimax_nav.zones.scope import FLIGHT_HOURS
 from minimax_nav.zones.times import HOUR
 
@@ -51,6 +53,15 @@ class Preflight:
         if zones:
             yield from zones.warnings
             yield from self._beyond_the_flight(zones, plan)
+        yield from mission.left_out
+        if plan.skipped:
+            places = numbered("waypoint", [k + 1 for k in plan.skipped])
+            yield f"the route skips {places}, for a learned zone or for want of a way there"
+        if plan.margin < 0:
+            yield (
+                f"the flight and the way home may take {plan.bound + plan.home:.0f} s, and the "
+                f"endurance is {mission.endurance:g} s, so it may turn back before the goal"
+            )
         if not mission.exemplars.contains(*self.start):
             yield "the start is outside the area"
         if zones and (where := zones.describe_at(*self.start, mission.margin)):
@@ -79,7 +90,12 @@ class Preflight:
 
     def _shortcut(self, plan: Plan) -> tuple[tuple[int, int], float] | None:
         """The coarsest grid on which the route is much shorter."""
-        direct = np.hypot(*(plan.route[-1] - plan.route[0]))
+        drawn = [
+            plan.route[0],
+            *((each.x, each.y) for each in self.mission.waypoints),
+            plan.route[-1],
+        ]
+        direct = sum(map(math.dist, drawn, drawn[1:]))
         if plan.length <= DETOUR * direct or self.mission.learner != "flight":
             return None
         for nx, ny in self._finer_grids():

@@ -177,7 +177,7 @@ class Runtime:
 
     def _enforce(self, now: float, command: Command) -> Command:
         imposed = self.navigator.imposed
-        if imposed and (command.status is not Status.ARRIVED or imposed[0] is Hold.SHUTDOWN):
+        if imposed and (not command.ended or imposed[0] is Hold.SHUTDOWN):
             command = self.feed.held(now, *imposed)
         self.command = command
         return command

@@ -2,10 +2,10 @@
 
 import math
 
-from minimax_nav.guidance.command import Command
+from minimax_nav.guidance.command import Command, Hold
 from minimax_nav.guidance.flight import FlightLearner
 from minimax_nav.guidance.homing import Homing
-from minimax_nav.guidance.itinerary import Itinerary
+from minimax_nav.guidance.itinerary import Itinerary, Progress
 from minimax_nav.guidance.learner import Plan, Sample
 from minimax_nav.guidance.line_keeper import LineKeeper
 from minimax_nav.guidance.sortie import Sortie
@@ -85,11 +85,13 @@ class Tour:
             flight.later = 0.0 if lines.done else self._later(lines, sample)
         return flight.steer(sample, throttle)
 
-    def reported(self, command: Command) -> Command:
+    def reported(self, command: Command, clock: float) -> Command:
         limited = self._homeward and self._sortie.limited
         margin = self._homing.margin if limited else math.inf
-        done = self._itinerary.next if self._itinerary else 0
-        return command._replace(waypoint=done, margin=margin, returning=self.returning)
+        if command.hold is Hold.HOME:
+            margin = self._sortie.left(clock)
+        done, _, skipped, flown, _ = self._itinerary.progress if self._itinerary else Progress()
+        return Command(*command[:9], done, len(skipped), flown, margin, self.returning)
 
     def plan(self, x: float, y: float) -> Plan | None:
         """With scouts of its own, so that no work under way is disturbed."""

@@ -27,9 +27,7 @@ _LAYER = np.zeros((2, 2), np.float32)
 _RULE = Clear(_LAYER, _LAYER, 0.0, 0.0, 0.0)
 
 
-@kernel(
-    like(GROUND, _RULE, *_LINE, 0.0, 0.0, True), _nrt=False, direct=True
-)
+@kernel(like(GROUND, _RULE, *_LINE, 0.0, 0.0, True), _nrt=False, direct=True)
 def _first(
     ground: Ground,
     rule: Clear,

@@ -94,6 +94,8 @@ def to_command(answer: Any) -> Command:
         filtered=text.get("filtered") == str(True),
         warning=text.get("warning", ""),
         waypoint=int(text.get("waypoint", 0)),
+        skipped=int(text.get("skipped", 0)),
+        flown=float(text.get("flown", 0)),
         margin=float(text.get("margin", math.inf)),
         returning=text.get("returning", ""),
     )

@@ -23,7 +23,7 @@ from minimax_nav.recording.scoring import Trace, score
 from minimax_nav.recording.surveyor import Surveyor
 from minimax_nav.sim.record import Flight
 
-_BEGIN_A_FLIGHT = on.NewFlight | on.HandOver | on.Activated | on.Reset
+_BEGIN_A_FLIGHT = on.NewFlight | on.Waypoints | on.HandOver | on.Activated | on.Reset
 _NO_COMMANDS = Comparison(0, ())
 
 

@@ -73,7 +73,10 @@ def score(
             arrival = _arrival(commands, trace.engaged[span], track, trusted, goal)
             limits = _limits(mission, track, trusted, span.start, trace.limits)
         ended = clock[-1] if arrival is None else _crossing(clock, track, arrival, goal)
-        scored = slice(None if arrival is None else arrival + 1)
+        last = arrival
+        if last is None and (last := _homecoming(commands)) is not None:
+            ended = clock[last]
+        scored = slice(None if last is None else last + 1)
         exposure = exposure_of(clock[scored], penalties[span], mission)
         flight = Flight(
             clock,
@@ -99,6 +102,10 @@ def _by_step(steps: Sequence[Stepped], sensed: Sequence[tuple[int, Sensed]]) -> 
         ahead = following < len(steps) and (steps[following].x, steps[following].y) == call[:2]
         readings[following if ahead else following - 1].append(call.penalty)
     return readings
+
+
+def _homecoming(commands: Sequence[Command]) -> int | None:
+    return next((n for n, command in enumerate(commands) if command.hold is Hold.HOME), None)
 
 
 def _arrival(

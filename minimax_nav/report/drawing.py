@@ -16,6 +16,7 @@ from matplotlib.patches import Circle, Polygon, Rectangle
 from minimax_nav.errors import InputError
 from minimax_nav.files import write_whole
 from minimax_nav.mission.mission import Goal
+from minimax_nav.mission.waypoints import Waypoint
 from minimax_nav.report.palette import COLOURS, RAMP
 from minimax_nav.report.raster import shrink
 from minimax_nav.zones.grid import Grid
@@ -112,6 +113,17 @@ def draw_tracks(
     if len(tracks):
         lines = LineCollection(tracks, colors=colour, label=label, zorder=3, **style)
         axes.add_collection(lines, autolim=False)
+
+
+def draw_waypoints(axes: Axes, waypoints: Sequence[Waypoint], skipped: Sequence[int]) -> None:
+    """The lines as drawn, and a cross on each waypoint whose index is in `skipped`."""
+    places = np.array([(waypoint.x, waypoint.y) for waypoint in waypoints]).reshape(-1, 2)
+    if len(places):
+        style: dict[str, Any] = {"lw": 0.7, "ms": 3, "zorder": 2.5}
+        axes.plot(*places.T, "o--", color=COLOURS["muted"], label="waypoints", **style)
+    if len(skipped):
+        missed = places[list(skipped)].T
+        axes.plot(*missed, "x", ms=8, mew=2, color=COLOURS["sensed"], label="skipped", zorder=5)
 
 
 def draw_ends(axes: Axes, start: Sequence[float], goal: Goal) -> None:

@@ -34,6 +34,9 @@ def draw_story(path: str | PathLike[str], story: Story) -> None:
     drawing.frame_map(cost, grid, f"Cost-to-go after flight {len(flights):,}")
 
     _draw_flights(learned, story)
+    waypoints = story.navigator.waypoints
+    skipped = [number - 1 for number in flights[-1].skipped if number <= len(waypoints)]
+    drawing.draw_waypoints(learned, waypoints, skipped)
     sensed = np.where(maps.sensed > 0, 0.4 + 0.35 * maps.sensed / (maps.sensed.max() or 1), 0)
     drawing.draw_shade(learned, grid, sensed, COLOURS["sensed"], "sensed")
     presumed = 0.5 * maps.presumed * (sensed == 0)

@@ -41,6 +41,7 @@ def write_plan(path: str | PathLike[str], preflight: Preflight, plan: Plan | Non
     drawing.draw_tracks(axes, [edge], "area", COLOURS["muted"], linewidths=1, linestyles=":")
     if plan:
         drawing.draw_tracks(axes, [plan.route], "route", COLOURS["track"], linewidths=2.2)
+    drawing.draw_waypoints(axes, mission.waypoints, plan.skipped if plan else ())
     drawing.draw_ends(axes, preflight.start, mission.goal)
     shown = np.vstack([corners, plan.route if plan else preflight.start])
     border = BORDER * np.ptp(shown, axis=0).max()

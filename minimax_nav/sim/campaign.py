@@ -24,8 +24,9 @@ BATCHES_A_WORKER = 16  # so that the workers end together
 # The attributes of a `Flight` that a campaign keeps.
 SCORE = np.dtype(
     [(name, "f8") for name in ("time", "exposure", "length", "bound", "clearance")]
+    + [(name, "f8") for name in ("lines", "margin")]
     + [(name, "?") for name in ("arrived", "left_area", "entered_known_zone", "broke_bound")]
-    + [(name, "?") for name in ("setback", "detected")]
+    + [(name, "?") for name in ("setback", "detected", "out_of_time", "came_home", "ran_out")]
 )
 
 

@@ -33,6 +33,8 @@ class Layouts:
 
     def __init__(self, mission: Mission, start: Point) -> None:
         self.mission, self.start = mission, start
+        places = [(each.x, each.y) for each in (*mission.waypoints, mission.goal)]
+        self.legs = list(pairwise([start, *places]))  # the way as drawn
         self.size = min(mission.zone_radius, min(mission.area.size) / LEAST_WIDTH)
         across, up = (math.ceil(LEAST_RASTER / cells) for cells in mission.exemplars.shape)
         blocked = mission.keep_out.blocked.repeat(across, 0).repeat(up, 1)
@@ -97,11 +99,13 @@ class Layouts:
         return area.x[0] + width * rng.uniform(0.1, 0.9), area.y[0] + height * rng.uniform(0.1, 0.9)
 
     def in_the_way(self, rng: np.random.Generator) -> tuple[Point, float]:
-        """A point near the straight line to the goal, and a heading roughly along that line."""
-        (x, y), goal, share = self.start, self.mission.goal, rng.uniform(0.3, 0.7)
+        """A point near one leg of the way, and a heading roughly along that leg."""
+        lengths = np.array([math.dist(*leg) for leg in self.legs])
+        leg = rng.choice(len(lengths), p=lengths / lengths.sum()) if lengths[:-1].any() else -1
+        ((x, y), (to_x, to_y)), share = self.legs[leg], rng.uniform(0.3, 0.7)
         east, north = (self.size * rng.uniform(-0.5, 0.5) for _ in range(2))
-        point = x + share * (goal.x - x) + east, y + share * (goal.y - y) + north
-        return point, math.atan2(goal.y - y, goal.x - x) + rng.uniform(-0.6, 0.6)
+        point = x + share * (to_x - x) + east, y + share * (to_y - y) + north
+        return point, math.atan2(to_y - y, to_x - x) + rng.uniform(-0.6, 0.6)
 
     def discs(self, rng: np.random.Generator) -> list[_Shape]:
         """One disc in the way, and others anywhere, until their areas add up to the drawn share."""

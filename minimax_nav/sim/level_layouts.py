@@ -44,8 +44,8 @@ def draw(kind: str, layouts: Layouts, base: World, rng: np.random.Generator) -> 
             continue
         truth = truth_of(mission, world)
         assert isinstance(truth, LevelTruth)
-        straight = 0.0, 1.0, layouts.start, (mission.goal.x, mission.goal.y)
-        if 0 < truth.exposure([straight]) < 1 and layouts.leaves_a_way_round(truth.levels):
+        drawn = [(0.0, 1.0, *leg) for leg in layouts.legs]
+        if 0 < truth.exposure(drawn) < len(drawn) and layouts.leaves_a_way_round(truth.levels):
             return world
     raise InputError(
         f"no layout of {kind} in {ATTEMPTS} put a zone across the straight line and left a way "

@@ -3,13 +3,15 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from minimax_nav.guidance.command import Command, Status
+from minimax_nav.guidance.command import WAITING, Command, Hold, Status
 from minimax_nav.mapping.memory import Memory
 from minimax_nav.mission.sensor import Sensor
+from minimax_nav.mission.waypoints import numbered
 from minimax_nav.sim.scenario import Scenario
 
 
@@ -25,7 +27,7 @@ class Flight:
     measured: np.ndarray  # (n, 2): the positions that the navigator was given
     penalties: np.ndarray  # the raw readings, which `sensor` gives a meaning; NaN for none
     commands: tuple[Command, ...]  # the answer to each sample
-    arrived: bool  # if not, it ran out of time
+    arrived: bool  # if not, it turned home or ran out of time
     time: float  # s, until the track reached the goal
     exposure: float  # the true penalty integrated over time: seconds in zones, at penalty 1
     length: float  # m, over the ground
@@ -92,15 +94,68 @@ class Flight:
     @property
     def hold(self) -> str:
         """Why the navigator was holding when time ran out, if it was."""
-        return "" if self.arrived or not self.commands else self.commands[-1].reason
+        return self.commands[-1].reason if self.out_of_time and self.commands else ""
+
+    @cached_property
+    def came_home(self) -> bool:
+        """Whether it turned back short of the goal, and got home."""
+        return not self.arrived and any(command.hold is Hold.HOME for command in self.commands)
+
+    @property
+    def out_of_time(self) -> bool:
+        return not (self.arrived or self.came_home)
+
+    @cached_property
+    def _last(self) -> Command:
+        """The command with which it ended."""
+        ends = (command for command in self.commands if command.ended)
+        return next(ends, self.commands[-1] if self.commands else WAITING)
+
+    @property
+    def returning(self) -> str:
+        """Why it turned home, if it did."""
+        return self._last.returning
+
+    @property
+    def margin(self) -> float:
+        """Seconds of endurance beyond the way home, as it ended; infinite with no endurance."""
+        return self._last.margin
+
+    @property
+    def ran_out(self) -> bool:
+        return self.margin < 0
+
+    @property
+    def lines(self) -> float:
+        """The share of the lines between the waypoints that is flown, earlier flights included."""
+        return self._last.flown
+
+    @property
+    def skipped(self) -> list[int]:
+        """The waypoints that this flight skipped, numbered from 1."""
+        steps = ((now.waypoint, now.skipped - was.skipped) for was, now in pairwise(self.commands))
+        return [number + 1 for done, more in steps for number in range(done - more, done)]
+
+    def tour_notes(self) -> list[str]:
+        """What became of the waypoints and the endurance, in words."""
+        done, skipped = self._last.waypoint, self.skipped
+        notes = {
+            f"past waypoint {done:,}, {self.lines:.0%} of the lines flown": done,
+            f"skipped {numbered('waypoint', skipped)}": skipped,
+            f"turned home: {self.returning}": self.returning,
+            f"{self.margin:.0f} s to spare": 0 <= self.margin < math.inf,
+            f"RAN OUT OF ENDURANCE by {-self.margin:.0f} s": self.ran_out,
+        }
+        return [note for note, applies in notes.items() if applies]
 
     def summary(self) -> dict[str, Any]:
         """The scores, ready for JSON."""
         names = (
             "arrived time exposure length bound setback hold "
-            "left_area entered_known_zone clearance filtered warning"
+            "left_area entered_known_zone clearance filtered warning skipped lines returning margin"
         )
         scores = {name: getattr(self, name) for name in names.split()}
+        scores["waypoint"] = self._last.waypoint
         return {
             name: None if isinstance(score, float) and not math.isfinite(score) else score
             for name, score in scores.items()

@@ -8,7 +8,7 @@ from scipy import special
 
 CONFIDENCE = 0.95
 _TAIL = (1 - CONFIDENCE) / 2
-FAULTS = ("left_area", "entered_known_zone", "broke_bound")
+FAULTS = ("out_of_time", "left_area", "entered_known_zone", "broke_bound", "ran_out")
 
 Interval = tuple[float | None, float | None]  # None: too few worlds to tell
 
@@ -60,7 +60,7 @@ def _p99(ordered: np.ndarray) -> tuple[float, Interval]:
 
 def measures(scores: np.ndarray) -> dict[str, Figures]:
     """The figures, over the worlds, of a `Campaign`'s scores."""
-    return {
+    figures = {
         "arrival": share_figures(scores["arrived"].mean(axis=1)),
         "exposure": cost_figures(scores["exposure"].sum(axis=1)),
         "first_exposure": cost_figures(scores["exposure"][:, 0]),
@@ -69,12 +69,18 @@ def measures(scores: np.ndarray) -> dict[str, Figures]:
         "longest_time": cost_figures(scores["time"].max(axis=1)),
         "clearance": clearance_figures(scores["clearance"].min(axis=1)),
     }
+    if scores["lines"].any():
+        figures["lines"] = clearance_figures(scores["lines"].mean(axis=1))
+    if np.isfinite(scores["margin"]).all():
+        figures["came_home"] = cost_figures(scores["came_home"].mean(axis=1))
+        figures["margin"] = clearance_figures(scores["margin"].min(axis=1))
+    return figures
 
 
 def fault_counts(scores: np.ndarray) -> dict[str, int]:
     """How many flights went wrong in each way."""
-    counts = {name: int(scores[name].sum()) for name in FAULTS}
-    return {"out_of_time": int((~scores["arrived"]).sum())} | counts
+    limited = np.isfinite(scores["margin"]).any()
+    return {name: int(scores[name].sum()) for name in FAULTS if limited or name != "ran_out"}
 
 
 def share_beyond_worst(worlds: int) -> float:
@@ -84,7 +90,7 @@ def share_beyond_worst(worlds: int) -> float:
 
 def faulty(scores: np.ndarray) -> np.ndarray:
     """Which flights went wrong in any way."""
-    return np.logical_or.reduce([~scores["arrived"], *(scores[name] for name in FAULTS)])
+    return np.logical_or.reduce([scores[name] for name in FAULTS])
 
 
 def worst_worlds(scores: np.ndarray, count: int) -> list[int]:
