@@ -26,23 +26,35 @@ class Gauge:
     """
 
     def __init__(self, counts: bool) -> None:
-        self.heard, self._counts = -math.inf, counts
+        self.heard = self._stepped_at = -math.inf
+        self._counts = counts
         self._percent, self._drain = math.inf, 0.0
+        self._latest: deque[int] = deque(maxlen=3)
         self._reported: deque[float] = deque(maxlen=REPORTS)
         self._steps: list[tuple[float, float]] = []  # when it fell to each percentage, this flight
 
     def seconds(self, reserve: float) -> float:
-        """Infinite while the drain is not known."""
+        """From the last report; infinite while the drain is not known."""
         if self._percent <= reserve:
             return 0.0
-        return (self._percent - reserve) / self._drain if self._drain else math.inf
+        if not self._drain:
+            return math.inf
+        # It runs down between two steps, since a sudden fall would put the turn for home too late.
+        since = min((self.heard - self._stepped_at) * self._drain, 1.0)
+        return max(self._percent - since - reserve, 0.0) / self._drain
 
     def read(self, now: float, percent: int, time_remaining: int, airborne: bool) -> None:
+        self._latest.append(percent)
+        if len(self._latest) < 3:
+            return
+        percent = sorted(self._latest)[1]  # one wild report must not end the mission
         # After a silence, nobody knows when in it the percentage fell.
         fell = percent < self._percent and now - self.heard <= SILENCE
         if not airborne or percent > self._percent + NEW_PACK:
             self._steps.clear()
             self._reported.clear()
+        if percent != self._percent:
+            self._stepped_at = now
         self.heard, self._percent = now, percent
         if airborne and time_remaining > 0:
             self._reported.append(percent / time_remaining)

@@ -30,6 +30,8 @@ class News:
 
     def tell(self, now: float, command: Command) -> None:
         line = command.reason or str(command.status)
+        if command.hold is Hold.HOME:
+            line = str(Hold.HOME)  # the reason was told whole, when it turned
         if line == Hold.NOT_ENGAGED:
             return  # just handed over: the navigator answers at the next position
         # Other reasons hold an age, which changes all the time.

@@ -22,9 +22,8 @@ class ProgressReport:
         begins = self._under_way and not (under_way or command.returning)
         if begins and 0 < progress.next < progress.total:
             news.announce(f"resuming at waypoint {progress.next + 1} of {progress.total}", False)
-        elif under_way and progress.skipped != self._skipped:
-            if new := [index + 1 for index in progress.skipped if index not in self._skipped]:
-                news.announce(f"skipped {numbered('waypoint', new)}")
+        elif under_way and (new := sorted({*progress.skipped} - {*self._skipped})):
+            news.announce(f"skipped {numbered('waypoint', [index + 1 for index in new])}")
         if command.returning and not self._returning:
             news.announce(f"turning home: {command.returning}")
         if under_way and not self._under_way and command.hold is not Hold.NOT_ENGAGED:

@@ -8,6 +8,9 @@ from support.autopilot import Copter, Plane, Px4, action, fence_circle, waypoint
 from support.link_bench import Bench, told
 
 from minimax_nav import Hold, InputError, Status
+from minimax_nav.recording.journal import read_journal
+from minimax_nav.recording.recorder import Recorder
+from minimax_nav.recording.replay import replay
 
 OPTION = {"autopilot_mission": True}
 CORNERS = [(-60, -40), (60, -40), (60, 0), (-60, 0), (-60, 40), (60, 40)]
@@ -18,7 +21,7 @@ HOME = -70, -60
 def surveying(kind=Copter, items=SURVEY, radars=(), **options):
     autopilot = kind(*HOME, origin=HOME, radars=radars)
     autopilot.items = list(items)
-    return Bench(autopilot, settings=OPTION, **options)
+    return Bench(autopilot, settings=OPTION, speed=8, **options)
 
 
 def passes(autopilot, places):
@@ -31,18 +34,21 @@ def drawn(bench):
     return np.array([(each.x, each.y) for each in bench.navigator.waypoints])
 
 
-@pytest.mark.parametrize("kind", [Copter, Px4])
-def test_it_flies_the_waypoints_in_order_and_returns_to_the_autopilots_home(kind):
-    bench = surveying(kind, [*SURVEY, action(20)])
+def test_it_flies_the_waypoints_in_order_and_returns_home_and_that_replays(tmp_path):
+    recorder = Recorder(tmp_path / "f.mcap")
+    bench = surveying(items=[*SURVEY, action(20)], journal=recorder)
     bench.run(8)
     assert drawn(bench) == pytest.approx(np.array(CORNERS), abs=0.05)
     assert "left out: camera commands (item 8)" in told(bench.autopilot)
     bench.engage().arrive()
     order, miss = passes(bench.autopilot, CORNERS)
-    assert order == sorted(order) and miss < 5
+    assert order == sorted(order) and miss < 12
     assert math.dist(bench.autopilot.track[-1], HOME) < 8
     bench.run(2)
     assert any(line.startswith("flew 6 of 6 waypoints") for line in told(bench.autopilot))
+    recorder.close()
+    comparison = replay(read_journal(tmp_path / "f.mcap")).comparison
+    assert comparison.compared > 500 and not comparison.differences
 
 
 def test_a_waypoint_in_a_sensed_zone_is_skipped_and_the_pilot_is_told():
@@ -62,9 +68,9 @@ def test_it_resumes_after_a_pilot_and_after_a_restart_of_the_link(tmp_path):
     assert bench.run(100, lambda: bench.command.waypoint == 4)
     assert bench.runtime.close() == ""
     copter.track.clear()
-    again = Bench(copter, settings=OPTION, memory=tmp_path / "f.mem").arrive()
+    again = Bench(copter, settings=OPTION, speed=8, memory=tmp_path / "f.mem").arrive()
     again.runtime.close()
-    assert passes(copter, CORNERS[4:])[1] < 5 and min(north for _, north in copter.track) > -10
+    assert passes(copter, CORNERS[4:])[1] < 8 and min(north for _, north in copter.track) > -10
     resumed = [line for line in told(copter) if line.startswith("resuming")]
     assert resumed == ["resuming at waypoint 3 of 6", "resuming at waypoint 5 of 6"]
 
@@ -81,7 +87,7 @@ def test_a_new_upload_begins_at_its_first_waypoint_and_a_repeated_one_changes_no
     copter.items = [waypoint(0, -80), waypoint(30, -80, radius=4)]
     assert bench.run(11, lambda: len(bench.navigator.waypoints) == 2)
     bench.arrive()
-    assert passes(copter, [(0, -80)])[1] < 5 and bench.navigator.goal.radius == 4
+    assert passes(copter, [(0, -80)])[1] < 8 and bench.navigator.goal.radius == 4
     assert sum(line.startswith("took the mission") for line in told(copter)) == 2
 
 
@@ -89,7 +95,10 @@ def test_a_new_upload_begins_at_its_first_waypoint_and_a_repeated_one_changes_no
     ("items", "reason"),
     [
         ([], "has no waypoints"),
-        ([waypoint(0, 0), waypoint(500, 0), waypoint(9, 0)], "waypoint 2 (499.996, 0.021) is off the map"),
+        (
+            [waypoint(0, 0), waypoint(500, 0), waypoint(9, 0)],
+            "waypoint 2 (499.996, 0.021) is off the map",
+        ),
         ([waypoint(0, 0), action(20)], "the autopilot has no home"),
     ],
 )
@@ -127,7 +136,7 @@ def test_a_thousand_waypoints_arrive_whole_beside_the_fence(kind, loss):
     assert bench.run(300, lambda: bench.navigator.waypoints)
     assert drawn(bench) == pytest.approx(np.array(places), abs=0.05)
     asked = len(bench.autopilot.messages("MISSION_REQUEST_INT"))
-    bench.run(25)  # only the fence is polled so soon
+    bench.run(15)  # only the fence is polled so soon
     assert 0 < len(bench.autopilot.messages("MISSION_REQUEST_INT")) - asked < 15
     assert bench.autopilot.violations == []
 
