@@ -124,6 +124,8 @@ class FlightLearner:
         """Give up the goal. The old route stands until it is given another."""
         self.target, self.adrift = None, True
         self._deadline.void(bound.TURNED_HOME)
+        if self.phase is Phase.RETREATING:
+            self._on(Event.ROUTE_LOST)
 
     def find_no_route(self) -> None:
         self._deadline.void(str(Hold.NO_ROUTE))
@@ -138,11 +140,6 @@ class FlightLearner:
         turn += self._tuning.turn * self._vehicle.motion.reach
         new_cost = planner.cost(route, 0, self._here, heading, turn)
         return new_cost < planner.cost(old.route, old.leg, self._here, heading, turn)
-
-    @property
-    def touch_seconds(self) -> float:
-        """That backing out of a zone takes."""
-        return self._vehicle.touch * self._mission.zone_radius / self._mission.speed
 
     def arrive(self, sample: Sample) -> str:
         self._on(Event.ROUTE_LOST)
@@ -166,7 +163,7 @@ class FlightLearner:
         self._retreat = Retreat(self._mission, self._risk, self._tuning)
         self._repeats = self._searched = 0.0
         self._told = self._mapper.told
-        self.bold = False  # whether it presses on through a zone
+        self.spare = math.inf  # seconds that it may lose in backing out of a zone
         self.later = 0.0  # worst-case seconds from its target to the goal
         self.longest, self.refused = math.inf, False  # seconds for a route; if a better took more
         self._walled_in_at, self._retry_at = (math.inf, math.inf), -math.inf
@@ -211,11 +208,14 @@ class FlightLearner:
         if course is None or "retreat" in self._without:
             return
         event = retreat.event(self.phase, course, here, sample.clock, stride)
-        if event and not (self.bold and event is Event.SURPRISE):
+        if event is Event.SURPRISE:
+            back = self._new_course(self.planner.local([here, *retreat.way]))
+            if (seconds := 2 * back.bound) > self.spare:
+                return
+            self.course, self.spare = back, self.spare - seconds
+            self._beyond += course.seconds_left
+        if event:
             self._on(event)
-            if event is Event.SURPRISE:
-                self._beyond += course.seconds_left
-                self.course = self._new_course(self.planner.local([here, *retreat.way]))
 
     def _is_detection(self, made: Pass) -> bool:
         """Noise raises alarms beside a zone whose levels are known, and those are no news."""

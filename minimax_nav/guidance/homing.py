@@ -26,7 +26,7 @@ class Homing:
         self._flown = 0.0  # metres since; it could always fly them back
         self._onward: tuple[Goal, float] | None = None  # seconds home from the flight's target
         self._course: Course | None = None
-        self._seen = -1
+        self._seen, self._futile_since = -1, math.inf
 
     def reason_to_turn(self, sample: Sample, home: Goal, left: float, under_way: bool) -> str:
         """Why the vehicle must turn home now, with `left` seconds of flight; or nothing."""
@@ -55,7 +55,13 @@ class Homing:
         flight.longest = left - self._onward[1]
         if flight.phase is Phase.RETREATING:
             return ""
-        if course.expected > flight.longest or (flight.refused and self._is_barred(course)):
+        if course.expected <= flight.longest and not (flight.refused and self._is_barred(course)):
+            self._futile_since = math.inf
+            return ""
+        # The weather is not well known in the first moments, so one bad figure ends no flight.
+        self._futile_since = min(self._futile_since, sample.clock)
+        waited = (sample.clock - self._futile_since) * mission.speed / mission.zone_radius
+        if waited > 2 * self._tuning.look_home:
             return f"the way on, and home from there, would not fit in the {left:.0f} s left"
         return ""
 
@@ -75,7 +81,7 @@ class Homing:
         if self._work is None and (course is None or again):
             self._work, self._seen, self._flown = self._choose(home, left), revision, 0.0
         self._work_on()
-        flight.bold = self.margin < 2 * flight.touch_seconds
+        flight.spare = self.margin
 
     def turn(self) -> None:
         self._work, self._course = None, None

@@ -83,7 +83,7 @@ class LineKeeper:
             self._keep(self._course, sample)
         if not self._course:
             self._make_for_line(sample, goal)
-        flight.bold = self._course is not None and self._stretches.most >= 1
+        flight.spare = 0.0 if self._course and self._stretches.most >= 1 else math.inf
 
     def throttle(self) -> float:
         """The share of its speed that lets a multirotor round the next corners."""
@@ -93,7 +93,7 @@ class LineKeeper:
         along, corners = self._start + course.flown, self.circuit.corners
         braking, radius = 2 * motion.reach, self._stretches.radius(along)
         first, last = (bisect_left(corners, (along + far,)) for far in (-braking, braking))
-        end = self._end, corner_speed(radius, math.pi / 2, motion.turn_radius)
+        end = max(self._wary, along), corner_speed(radius, math.pi / 2, motion.turn_radius)
         late, least = self._mission.speed * (motion.lag + self._mission.sample_time), 1.0
         for at, speed in (*corners[first:last], self._join, end):
             # It gains speed again only once it is on the next line, as its turns widen with it.
@@ -122,9 +122,11 @@ class LineKeeper:
         if along > self.along:
             self._advance(along, abs(course.left) <= radius)
         horizon, length = _HORIZON * self.stride, stretches.line.length
+        wary = stretches.end(self.along, 2 * motion.reach + radius, self._tuning.wary)
         if self._seen != self._planner.map_revision:
             self._seen = self._planner.map_revision
             self._end = min(stretches.end(self.along, horizon), length)
+        self._wary = min(wary, self._end)
         lead = max(radius / 2, self._mission.speed * sample.steered)
         if self._end - along <= lead + (0 if motion.stops or self._end == length else motion.reach):
             self._pass_near(sample)
@@ -206,6 +208,7 @@ class LineKeeper:
                 self._join = self.along, corner_speed(radius, turn, self.circuit.turn_radius)
         self._course = self._flight.follow(route, joining=here is not None)
         self._end, self._seen = line.length, -1
+        self._wary = line.length if here is None else self.along
 
     def _advance(self, along: float, on_line: bool) -> None:
         itinerary, circuit = self.itinerary, self.circuit

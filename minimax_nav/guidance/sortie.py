@@ -22,6 +22,7 @@ class Sortie:
         self.took_off = self._empty_at = math.inf
         self._last = (0.0, 0.0, -math.inf)  # a place and a time
         self._told, self._unchecked = False, True
+        self._gauged = False  # whether the battery has been read for the flight that begins
         values = saved.get(_SAVED, np.empty(0)).ravel().tolist()
         if len(values) == 8 and values[:2] == self._frame:
             self.home, self.took_off = (values[2], values[3]), values[4]
@@ -29,7 +30,7 @@ class Sortie:
 
     def start_flight(self) -> None:
         """The next position will tell whether this is a new one."""
-        self._unchecked = True
+        self._unchecked, self._gauged = True, self._gauged and self.took_off == math.inf
 
     def set_home(self, home: Point) -> None:
         """An autopilot moves its home when it is armed somewhere else."""
@@ -38,7 +39,7 @@ class Sortie:
         self.home, self._told = home, True
 
     def set_left(self, clock: float, seconds: float) -> None:
-        self._empty_at = clock + seconds
+        self._empty_at, self._gauged = clock + seconds, True
 
     @property
     def limited(self) -> bool:
@@ -52,6 +53,7 @@ class Sortie:
         """Its time runs from when the navigator steers, or a pilot leaves home."""
         if self._unchecked and not self._goes_on(clock, x, y):
             self.home, self.took_off = self.home if self._told else (x, y), math.inf
+            self._empty_at = self._empty_at if self._gauged else math.inf
         self._unchecked, self._last = False, (x, y, clock)
         if self.took_off == math.inf and (engaged or not self._is_home(x, y)):
             self.took_off = clock

@@ -37,9 +37,12 @@ class Stretches:
         """Of the waypoint that comes next."""
         return self._radii[min(bisect_left(self._waypoints, along), len(self._radii) - 1)]
 
-    def end(self, start: float, reach: float = math.inf) -> float:
-        """Where the line stops being clear; infinite if it does not, within `reach`."""
-        rule = self._planner.clear(self._tuning.near_hope, self.most, self.most)
+    def end(self, start: float, reach: float = math.inf, share: float = 1.0) -> float:
+        """Where the line stops being clear; infinite if it does not, within `reach`.
+
+        With a `share` under 1, it is where the chance of a zone comes to that share of the limit.
+        """
+        rule = self._planner.clear(self._tuning.near_hope, share * self.most, self.most)
         return self.line.first(False, start, start + reach, self._planner.ground, rule)
 
     def next(self, start: float) -> float:

@@ -13,6 +13,7 @@ from minimax_nav.planning.scout import Scout, Work
 from minimax_nav.tuning import Tuning
 from minimax_nav.zones.grid import Point
 
+_MOST_ROOM = 3.0  # turning radii
 _PASSED = -0.05  # log-odds that a cell has once a clear pass has spoken for it
 _SURELY_QUIET = 0.02  # a chance of a level beyond the threshold
 
@@ -29,13 +30,11 @@ class WayHome:
 
     def disc(self, home: Point, limits: Limits) -> Goal:
         """Home may lie too near a hard limit for the vehicle, or beyond one."""
-        needed = 2 * self._motion.hold_room + math.hypot(*self._cell)
+        motion, grid = self._motion, self._mission.exemplars
+        # In a gale it needs more room than any home has, and is no nearer to home for that.
+        needed = min(motion.hold_room, _MOST_ROOM * motion.turn_radius) + math.hypot(grid.dx, grid.dy)
         short = max(needed - limits.clearance(*home), 0.0)
         return Goal(*home, max(self._mission.goal.radius, short))
-
-    @property
-    def _cell(self) -> Point:
-        return self._mission.exemplars.dx, self._mission.exemplars.dy
 
     def seconds(self, course: Course) -> float:
         """For the rest of a course. It is stricter than an arrival bound, which may be voided."""
