@@ -284,9 +284,16 @@ class Link:
         for event in (Engaged(now, engaged), Imposed(now, *hold or ()), Tick(now)):
             self.runtime.take(event)
         command, doubt = self.runtime.command, self._locator.doubt
+        if hold and command.status is Status.ARRIVED and self._awaits_mission:
+            command = command.held(*hold)  # it is at the file's goal, which is not this flight's
         if doubt and not hold and command.status is Status.HOLDING:
             command = command._replace(reason=f"{command.reason}; {doubt}")
         self.command = command
+
+    @property
+    def _awaits_mission(self) -> bool:
+        mission, autopilot = self._mission, self._autopilot
+        return bool(mission and autopilot and (mission.problem or not autopilot.has_flown))
 
     def _hold(self, now: float, autopilot: _Autopilot) -> tuple[Hold, str] | None:
         """The link's own reason not to fly, whatever the navigator says."""

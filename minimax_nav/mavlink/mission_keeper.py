@@ -42,7 +42,8 @@ class MissionKeeper:
             return
         given = origin, home if plan.returns else None
         command, engaged = self._runtime.command, self._runtime.navigator.engaged
-        if self._given and engaged and (command.returning or command.status is Status.ARRIVED):
+        is_over = engaged and (command.returning or command.status is Status.ARRIVED)
+        if self._given and is_over and not self.refusal:
             return  # a home that moves must not send it off again
         if given != self._given or (self.refusal and now >= self._retry_at):
             self._given, self._lacks, self._retry_at = given, "", now + RETRY

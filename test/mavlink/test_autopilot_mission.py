@@ -103,7 +103,7 @@ def test_a_new_upload_begins_at_its_first_waypoint_and_a_repeated_one_changes_no
     ],
 )
 def test_it_holds_and_says_why_until_there_is_a_mission_to_fly(items, reason):
-    bench = surveying(items=items)
+    bench = surveying(items=items, goal={"x": HOME[0], "y": HOME[1], "radius": 8})
     copter = bench.autopilot
     copter.home_is_set = False
     copter.hand_over()
