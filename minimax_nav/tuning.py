@@ -72,14 +72,12 @@ class Tuning:
 
     # Waypoints, and the way home.
     line_worth: float = 7.0  # seconds that a second on a line may cost in expected exposure
-    hope: float = 0.3
-    near_hope: float = 0.0
-    crossings: float = 2.0
-    shunned: float = 10.0
-    wary: float = 0.3
+    wary: float = 0.3  # of that, at which a multirotor slows down, so that it can stop short
     rejoin: float = 0.8  # of that, for a stretch to be made for; less, against dithering
+    hope: float = 0.6  # of a doubtful chance, that is let off there; levels show a zone coming
     shortest_stretch: float = 0.3  # radii; a shorter one is not worth joining
-    barred: float = 0.4  # chance of a zone at which a way through it is no way
+    barred: float = 0.5  # chance of a zone at which a way through it counts as a crossing
+    shunned: float = 10.0  # exposure weights more for a second there, on the way to a stretch
     unknown_cost: float = 6.0  # seconds for one over ground that is not known to be clear
     look_home: float = 0.5  # radii flown between two reckonings of the way home
     home_reserve: float = 1.05  # times the arrival bound, which a flight in 3,000 overruns

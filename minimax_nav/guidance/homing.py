@@ -16,35 +16,39 @@ class Homing:
     def __init__(
         self, way: WayHome, flight: FlightLearner, mission: Mission, tuning: Tuning
     ) -> None:
-        self._way, self._flight, self._mission, self._tuning = way, flight, mission, tuning
-        self.restart()
-
-    def restart(self) -> None:
+        self.way, self._flight, self._mission, self._tuning = way, flight, mission, tuning
         self.margin = math.inf
-        self._work: Work[None] | None = None
-        self._seconds = math.nan  # home, from where it was when last worked out
+        self._home = math.nan, math.nan
+        self._seconds = 0.0  # home, from where it was when last worked out
         self._flown = 0.0  # metres since; it could always fly them back
+        self.look_again()
+
+    def look_again(self) -> None:
+        """The limits, the vehicle or the goal have changed. The last figure stands meanwhile."""
+        self._work: Work[None] | None = None
         self._onward: tuple[Goal, float] | None = None  # seconds home from the flight's target
         self._course: Course | None = None
-        self._seen, self._futile_since = -1, math.inf
+        self._seen, self._futile_since, self._due = -1, math.inf, True
 
     def reason_to_turn(self, sample: Sample, home: Goal, left: float, under_way: bool) -> str:
         """Why the vehicle must turn home now, with `left` seconds of flight; or nothing."""
-        flight, mission, way = self._flight, self._mission, self._way
+        flight, mission, way = self._flight, self._mission, self.way
         moved = self._move(sample)
+        if (home.x, home.y) != self._home or moved > mission.zone_radius:  # as at a new flight
+            self._home, self._flown, moved = (home.x, home.y), 0.0, 0.0
+            self._seconds = math.dist(way.here, self._home) * way.pace()
+            self.look_again()
         target = flight.target if under_way else None
         # The margin must outlast the next sample, flown straight away from home.
         step = mission.sample_time + max(moved, mission.speed * mission.sample_time) * way.pace()
         doubt = self._flown * way.pace()
         far = self._flown > self._tuning.look_home * mission.zone_radius
         tight = self._flown > 0 and not left - self._seconds - step > 2 * doubt
-        unknown = math.isnan(self._seconds) or (target is not None and not self._knows(target))
+        unknown = self._due or (target is not None and not self._knows(target))
         if self._work is None and (far or tight or unknown):
-            self._work = self._reckon(home, target)
+            self._work, self._due = self._reckon(home, target), False
         self._work_on()
         needed = self._seconds + self._flown * way.pace()
-        if math.isnan(needed):
-            return ""
         self.margin = left - needed
         if self.margin < step:
             return f"the way home may take {needed:.0f} s, and {max(left, 0):.0f} s are left"
@@ -67,7 +71,7 @@ class Homing:
 
     def direct(self, sample: Sample, home: Goal, left: float) -> None:
         """Give the flight a way home that fits, and let it back out of a zone only in time."""
-        flight, way = self._flight, self._way
+        flight, way = self._flight, self.way
         self._move(sample)
         if flight.phase is Phase.RETREATING:
             self._course = None
@@ -89,8 +93,8 @@ class Homing:
         self._flight.await_route()
 
     def _move(self, sample: Sample) -> float:
-        before, self._way.here = self._way.here, (sample.x, sample.y)
-        moved = math.dist(before, self._way.here) if before[0] == before[0] else 0.0
+        before, self.way.here = self.way.here, (sample.x, sample.y)
+        moved = math.dist(before, self.way.here) if before[0] == before[0] else 0.0
         self._flown += moved
         return moved
 
@@ -109,19 +113,15 @@ class Homing:
     def _reckon(self, home: Goal, target: Goal | None) -> Work[None]:
         """With no route, as when gusts close a gap, the last figure and the trail since stand."""
         flown, starts = self._flown, [(target.x, target.y)] if target else []
-        seconds, *onward = yield from self._way.clear_way(
-            home, self._flight.planner.limits, *starts
-        )
+        seconds, *onward = yield from self.way.clear_way(home, self._flight.planner.limits, *starts)
         if seconds < math.inf:
             self._seconds, self._flown = seconds, self._flown - flown
-        elif math.isnan(self._seconds):
-            self._seconds = math.dist(self._way.here, (home.x, home.y)) * self._way.pace()
         if target:
-            rim = target.radius * self._way.pace()
+            rim = target.radius * self.way.pace()
             self._onward = target, max(onward[0] - rim, 0.0) if onward[0] < math.inf else 0.0
 
     def _choose(self, home: Goal, left: float) -> Work[None]:
-        flight, way = self._flight, self._way
+        flight, way = self._flight, self.way
         new = yield from way.search(home, flight.planner.limits, left)
         old = self._course
         if new is None:

@@ -14,6 +14,7 @@ from minimax_nav.guidance.flight import FlightLearner
 from minimax_nav.guidance.itinerary import Itinerary
 from minimax_nav.guidance.learner import Sample
 from minimax_nav.guidance.phases import Phase
+from minimax_nav.mapping.cells import cell_size
 from minimax_nav.mission.mission import Goal, Mission
 from minimax_nav.planning.circuit import Circuit, corner_speed
 from minimax_nav.planning.course import Course
@@ -30,13 +31,11 @@ class LineKeeper:
     def __init__(
         self, itinerary: Itinerary, flight: FlightLearner, mission: Mission, tuning: Tuning
     ) -> None:
-        self.itinerary, self._flight, self._mission, self._tuning = (
-            itinerary,
-            flight,
-            mission,
-            tuning,
-        )
+        self.itinerary, self._flight = itinerary, flight
+        self._mission, self._tuning = mission, tuning
         self._planner, self._motion = flight.planner, flight.planner.motion
+        # Where no levels give warning, a zone's edge is placed no better than an evidence cell.
+        self._blur = cell_size(mission) * (mission.sensor.threshold is None)
         self.refit()
 
     def refit(self) -> None:
@@ -127,10 +126,13 @@ class LineKeeper:
             self._seen = self._planner.map_revision
             self._end = min(stretches.end(self.along, horizon), length)
         self._wary = min(wary, self._end)
-        lead = max(radius / 2, self._mission.speed * sample.steered)
-        if self._end - along <= lead + (0 if motion.stops or self._end == length else motion.reach):
+        stride = self._mission.speed * sample.steered
+        lead = max(radius / 2, stride)
+        if self._end < length:  # it must leave the line in time to keep out
+            lead += self._blur + (0 if motion.stops else motion.reach)
+        if self._end - along <= lead:
             self._pass_near(sample)
-            self._leave(math.nextafter(self._end, math.inf))
+            self._leave(max(math.nextafter(self._end, math.inf), self.along + stride))
         elif self._last < min(along + horizon / 2, length):
             self._follow(None)
 

@@ -49,6 +49,8 @@ class Lookout:
                 goal=goal,
                 vehicle=vehicle,
                 learner="flight",
+                waypoints=(),
+                endurance=None,
                 grid=self._navigator.mission.exemplars.shape,
             )
             navigator = Navigator(mission)

@@ -11,10 +11,10 @@ from minimax_nav.guidance.command import WAITING, Command, Hold, Status
 from minimax_nav.guidance.flight import PARTS, FlightLearner
 from minimax_nav.guidance.goal_check import check_goal, check_room, check_waypoints
 from minimax_nav.guidance.guard import Guard
-from minimax_nav.guidance.itinerary import Itinerary, Progress, forgotten
+from minimax_nav.guidance.itinerary import Progress
 from minimax_nav.guidance.learner import Learner, Plan, Sample
 from minimax_nav.guidance.monitor import Clock, Fault, PoseCheck, ProgressCheck, SensorCheck
-from minimax_nav.guidance.sortie import Sortie
+from minimax_nav.guidance.task import Task
 from minimax_nav.guidance.tour import Tour
 from minimax_nav.mapping.mapper import Mapper
 from minimax_nav.mapping.memory import Memory
@@ -58,11 +58,7 @@ class Navigator:
         self._revisions, self._set_off_at = 0, epoch
         self._answered: tuple[object, ...] = ()  # the last sample, while its answer still holds
         self._check_goal(self.goal)
-        saved = memory.vehicle if memory else {}
-        self._sortie, self._arrived = Sortie(mission, saved), False
-        self._itinerary = Itinerary(mission.waypoints, mission) if mission.waypoints else None
-        if self._itinerary:
-            self._itinerary.restore(saved)
+        self._task, self._arrived = Task(mission, memory.vehicle if memory else {}), False
         self._begin(memory)
 
     def start_flight(self) -> None:
@@ -71,7 +67,7 @@ class Navigator:
         self._last, self._sensor = WAITING, SensorCheck(self.mission)
         self._mapper.start_flight()
         self._guard.start_flight()
-        self._sortie.start_flight()
+        self._task.sortie.start_flight()
         self._set_off(wait=True)
 
     def step(
@@ -109,7 +105,7 @@ class Navigator:
 
         steered, away = joined * steering, self._guard.turned_away
         sample = Sample(clock.now, x, y, passes, steered, away, self.engaged, clock.gap)
-        self._sortie.note(clock.now, x, y, self.engaged)
+        self._task.sortie.note(clock.now, x, y, self.engaged)
         if (tour := self._tour) and (reason := tour.reason_to_turn(sample, self._arrived)):
             self.return_home(reason)
         if self._arrived or self._arrives(before if poses.joined else None, here):
@@ -146,17 +142,14 @@ class Navigator:
         """
         check_waypoints(self.mission, waypoints)
         self._check_goal(goal := goal or self.goal)
-        saved, self.goal = self._kept | self._saved_tour(), goal
-        self._itinerary = Itinerary(waypoints, self.mission) if waypoints else None
-        if self._itinerary and resume:
-            self._itinerary.restore(saved)
-        self._arrived = False
+        self._task.set_waypoints(waypoints, resume, self._arrived)
+        self.goal, self._arrived = goal, False
         self._set_task()
         self._set_off(wait=False)
 
     def resume(self) -> None:
         """Go on from where a pilot has left the vehicle. After an arrival it is a new flight."""
-        returning = self._tour.returning if self._tour and not self._arrived else ""
+        returning = "" if self._arrived else self._task.returning
         self._set_task()
         self._set_off(wait=False)
         if returning:
@@ -165,38 +158,36 @@ class Navigator:
     def return_home(self, reason: str = "it was asked to") -> None:
         """Give up the goal, and fly home by ground that is known to be clear."""
         tour = self._toured()
-        if not tour.returning:
-            if self._arrived and self._itinerary:
-                self._finished = True
-            self._arrived = self._arrival_confirmed = False
-            self._touched_at, self._answered = math.inf, ()
-            tour.turn_home(reason)
+        if not self._task.returning:
+            self._task.turn_home(reason, self._arrived)
+            self._under_way()
+            tour.turn_home()
 
     def set_home(self, x: float, y: float) -> None:
         """In place of where the flight began."""
         if not self._poses.is_near(complex(x, y)):
             raise InputError(f"home ({x:g}, {y:g}) is not a position near the area")
-        self._sortie.set_home((float(x), float(y)))
+        self._task.sortie.set_home((float(x), float(y)))
 
     def set_endurance(self, seconds: float) -> None:
         """The flying that is left from now, as a battery tells. The mission's still counts."""
         if math.isnan(seconds):
             raise InputError("the endurance is nan; allowed: seconds")
         self._toured()
-        self._sortie.set_left(self._clock.now, float(seconds))
+        self._task.sortie.set_left(self._clock.now, float(seconds))
 
     @property
     def waypoints(self) -> tuple[Waypoint, ...]:
-        return self._itinerary.waypoints if self._itinerary else ()
+        return self._task.itinerary.waypoints if self._task.itinerary else ()
 
     @property
     def progress(self) -> Progress:
-        return self._itinerary.progress if self._itinerary else Progress()
+        return self._task.progress
 
     @property
     def home(self) -> tuple[float, float] | None:
         """None until there is a position."""
-        return self._sortie.home
+        return self._task.sortie.home
 
     def set_vehicle(self, vehicle: Vehicle | None) -> None:
         """Replace the mission's `vehicle`, as with what an autopilot says of itself."""
@@ -292,7 +283,10 @@ class Navigator:
     def memory(self) -> Memory:
         """A snapshot of all that has been learned."""
         return self._mapper.evidence.memory(
-            self._kept | self._vehicle.saved() | self._learner.vehicle() | self._saved_tour()
+            self._kept
+            | self._vehicle.saved()
+            | self._learner.vehicle()
+            | self._task.saved(self._arrived)
         )
 
     def absorb(self, memory: Memory) -> None:
@@ -305,8 +299,7 @@ class Navigator:
     def reset(self) -> None:
         """Forget all that was learned, and begin a flight."""
         self._revisions = self.revision + 1
-        if self._itinerary:
-            self._itinerary.restart()
+        self._task.forget()
         self._begin(None)
 
     def _begin(self, memory: Memory | None) -> None:
@@ -322,7 +315,6 @@ class Navigator:
         learner.set_task(self.goal, self._limits)
         self._learner = learner  # only now, since another thread may be drawing from it
         self._tour: Tour | None = None
-        self._finished = False  # whether it has been to the goal, and then turned home
         self.start_flight()
 
     def _make_learner(self) -> Learner:
@@ -341,46 +333,37 @@ class Navigator:
         self._begin_tour()
 
     def _toured(self) -> Tour:
+        """A plain flight to a goal has none, and pays nothing for one."""
         if self._tour is None:
             if not isinstance(self._learner, FlightLearner):
                 raise GoalError("learner paper flies only to a goal; allowed: learner flight")
-            parts = self._learner, self._mapper.risk, self._sortie
-            self._tour = Tour(*parts, self.mission, self._tuning)
-            self._tour.begin(self.goal, self._itinerary)
+            parts = self._learner, self._mapper.risk, self._task
+            self._tour = Tour(*parts, self.mission, self._tuning, self.goal)
         return self._tour
 
     def _begin_tour(self) -> None:
         self._destination: Goal | None = self.goal
         if self._tour:
-            self._tour.begin(self.goal, self._itinerary)
-        elif self._itinerary or self._sortie.limited:
+            self._tour.begin(self.goal)
+        elif not self._task.is_plain:
             self._toured()
 
-    def _saved_tour(self) -> dict[str, np.ndarray]:
-        if self._tour is None:
-            return {}
-        under_way = self._itinerary and not self._is_finished()
-        lines = self._itinerary.saved() if self._itinerary and under_way else forgotten()
-        return lines | self._sortie.saved(over=self._arrived)
-
-    def _is_finished(self) -> bool:
-        return self._finished or (self._arrived and not (self._tour and self._tour.returning))
+    def _under_way(self) -> None:
+        self._arrived = self._arrival_confirmed = False
+        self._touched_at, self._answered = math.inf, ()
 
     def _set_off(self, wait: bool) -> None:
         self._vehicle.trust()
-        if self._itinerary and self._is_finished():
-            self._itinerary.restart()
+        self._task.set_off(self._arrived)
+        self._under_way()
         if self._tour:
-            self._tour.returning, self._finished = "", False
-            self._learner.set_task(self.goal, self._limits)
-        self._arrived = self._arrival_confirmed = False
-        self._touched_at = math.inf
-        self._answered = ()
+            self._set_task()
         self._progress.restart()
         self._set_off_at = self._clock.now
         self._mapper.forget(self._clock.now, math.inf)
         self._learner.start_flight(wait)
-        self._begin_tour()
+        if not self._tour:
+            self._begin_tour()
 
     def _check_goal(self, goal: Goal) -> None:
         check_goal(self.mission, goal, self._limits)
@@ -413,7 +396,7 @@ class Navigator:
         self._arrived = True
         self._arrival_confirmed |= confirmed
         command = Command(self._last.heading, 0.0, Status.ARRIVED, "", 0.0, None, self._setback)
-        returning = self._tour.returning if self._tour else ""
+        returning = self._task.returning
         return command.held(Hold.HOME, returning) if returning else command
 
     def _refuse(self, fault: Fault, seconds: float) -> Command:
@@ -430,7 +413,7 @@ class Navigator:
             self._progress.restart()
             return Hold.NOT_ENGAGED, ""
         # The way home is over known ground, and a battery does not wait for a sensor.
-        blind = None if self._tour and self._tour.returning else self._sensor.fault()
+        blind = None if self._task.returning else self._sensor.fault()
         return self.imposed or blind or self._progress.fault(self._clock.now)
 
 

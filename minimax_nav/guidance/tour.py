@@ -5,10 +5,9 @@ import math
 from minimax_nav.guidance.command import Command, Hold
 from minimax_nav.guidance.flight import FlightLearner
 from minimax_nav.guidance.homing import Homing
-from minimax_nav.guidance.itinerary import Itinerary, Progress
 from minimax_nav.guidance.learner import Plan, Sample
 from minimax_nav.guidance.line_keeper import LineKeeper
-from minimax_nav.guidance.sortie import Sortie
+from minimax_nav.guidance.task import Task
 from minimax_nav.mapping.risk import RiskMap
 from minimax_nav.mission.mission import Goal, Mission
 from minimax_nav.planning.circuit import Circuit
@@ -24,46 +23,50 @@ class Tour:
     """It directs the flight learner, which still senses, backs out of zones and steers."""
 
     def __init__(
-        self, flight: FlightLearner, risk: RiskMap, sortie: Sortie, mission: Mission, tuning: Tuning
+        self,
+        flight: FlightLearner,
+        risk: RiskMap,
+        task: Task,
+        mission: Mission,
+        tuning: Tuning,
+        goal: Goal,
     ) -> None:
-        self._flight, self._risk, self._sortie = flight, risk, sortie
+        self._flight, self._risk, self._task = flight, risk, task
         self._mission, self._tuning = mission, tuning
-        self._homeward: tuple[WayHome, Homing] | None = None
+        self._homeward: Homing | None = None
         self._scout: Scout | None = None
         self._lines: LineKeeper | None = None
         self._circuit: Circuit
-        self.returning = ""
+        self._home: tuple[object, Goal] | None = None
+        self.begin(goal)
 
-    def begin(self, goal: Goal, itinerary: Itinerary | None) -> None:
+    def begin(self, goal: Goal) -> None:
         """Call it whenever the flight learner has been given a task or a new flight."""
-        self._goal, self._itinerary = goal, itinerary
+        self._goal, itinerary = goal, self._task.itinerary
         parts = self._flight, self._mission, self._tuning
         self._lines = LineKeeper(itinerary, *parts) if itinerary else None
         self._forecast: Forecast | None = None
         self._work: Work[None] | None = None
         self._unforeseen = math.inf  # metres flown since the forecast
-        self._home: tuple[object, Goal] | None = None
         if self._homeward:
-            self._homeward[1].restart()
-        if self.returning:
+            self._homeward.look_again()
+        if self._task.returning:
             self._homing.turn()
 
     @property
     def destination(self) -> Goal | None:
         """Where the flight ends; None while there are waypoints to fly first."""
-        if self.returning:
+        if self._task.returning:
             return self._home_disc()
         return self._goal if self._lines is None or self._lines.done else None
 
-    def turn_home(self, reason: str) -> None:
-        if not self.returning:
-            self.returning = reason
-            self._homing.turn()
+    def turn_home(self) -> None:
+        self._homing.turn()
 
     def reason_to_turn(self, sample: Sample, arrived: bool) -> str:
-        if self.returning or not self._sortie.limited or not (home := self._home_disc()):
+        if self._task.returning or not self._task.sortie.limited or not (home := self._home_disc()):
             return ""
-        left = self._sortie.left(sample.clock)
+        left = self._task.sortie.left(sample.clock)
         reason = self._homing.reason_to_turn(sample, home, left, not arrived)
         is_home = (
             arrived and math.dist((home.x, home.y), (self._goal.x, self._goal.y)) < home.radius
@@ -74,8 +77,8 @@ class Tour:
         flight, lines = self._flight, self._lines
         flight.look(sample)
         throttle = 1.0
-        if self.returning and (home := self._home_disc()):
-            self._homing.direct(sample, home, self._sortie.left(sample.clock))
+        if self._task.returning and (home := self._home_disc()):
+            self._homing.direct(sample, home, self._task.sortie.left(sample.clock))
             flight.later = 0.0
         elif lines and not lines.done:
             lines.direct(sample, self._goal)
@@ -86,12 +89,12 @@ class Tour:
         return flight.steer(sample, throttle)
 
     def reported(self, command: Command, clock: float) -> Command:
-        limited = self._homeward and self._sortie.limited
+        limited = self._homeward and self._task.sortie.limited
         margin = self._homing.margin if limited else math.inf
         if command.hold is Hold.HOME:
-            margin = self._sortie.left(clock)
-        done, _, skipped, flown, _ = self._itinerary.progress if self._itinerary else Progress()
-        return Command(*command[:9], done, len(skipped), flown, margin, self.returning)
+            margin = self._task.sortie.left(clock)
+        done, _, skipped, flown, _ = self._task.progress
+        return Command(*command[:9], done, len(skipped), flown, margin, self._task.returning)
 
     def plan(self, x: float, y: float) -> Plan | None:
         """With scouts of its own, so that no work under way is disturbed."""
@@ -119,22 +122,20 @@ class Tour:
     def _homing(self) -> Homing:
         """Made when first needed, since its critic is as large as the flight's."""
         if self._homeward is None:
-            way = self._new_way()
-            self._homeward = way, Homing(way, self._flight, self._mission, self._tuning)
-        return self._homeward[1]
+            self._homeward = Homing(self._new_way(), self._flight, self._mission, self._tuning)
+        return self._homeward
 
     def _new_way(self) -> WayHome:
         return WayHome(self._flight.scout(), self._risk, self._mission, self._tuning)
 
     def _home_disc(self) -> Goal | None:
-        home = self._sortie.home
+        home = self._task.sortie.home
         if home is None:
             return None
-        key = home, self._flight.planner.motion.stops
+        limits = self._flight.planner.limits
+        key = home, limits, self._flight.planner.motion.stops
         if self._home is None or self._home[0] != key:
-            self._homing.restart()
-            assert self._homeward
-            self._home = key, self._homeward[0].disc(home, self._flight.planner.limits)
+            self._home = key, self._homing.way.disc(home, limits)
         return self._home[1]
 
     def _later(self, lines: LineKeeper, sample: Sample) -> float:

@@ -147,7 +147,8 @@ class Planner:
         danger, ways = self._risk.cost, self._ways_out
         if self.shuns:
             likely = self._risk.layers.chance > self._tuning.barred
-            danger = danger + likely * np.float32(self._tuning.shunned * self._weight)
+            danger = danger.copy()
+            danger[likely] += self._tuning.shunned * self._weight
         if len(ways):
             danger = deflection.deflected(danger, ways, self._tuning.deflected)
         critic.set_costs(danger, self.limits, self._standoff, self._weight, self._gap)

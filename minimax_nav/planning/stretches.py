@@ -42,7 +42,7 @@ class Stretches:
 
         With a `share` under 1, it is where the chance of a zone comes to that share of the limit.
         """
-        rule = self._planner.clear(self._tuning.near_hope, share * self.most, self.most)
+        rule = self._planner.clear(0.0, share * self.most, self.most)
         return self.line.first(False, start, start + reach, self._planner.ground, rule)
 
     def next(self, start: float) -> float:
@@ -67,7 +67,7 @@ class Stretches:
 
     def is_worth(self, exposed: float, start: float) -> bool:
         """Whether the stretch from `start` pays for so many metres in zones, there and back."""
-        return self._tuning.crossings * exposed <= self.most * (self.last(start) - start)
+        return 2 * exposed <= self.most * (self.last(start) - start)
 
     def last(self, start: float) -> float:
         """The end of the stretch that `next` found there."""
