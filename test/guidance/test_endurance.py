@@ -37,10 +37,11 @@ def test_it_turns_back_while_the_way_home_fits_and_not_long_before(told, vehicle
 
 
 def test_with_a_new_battery_it_goes_on_where_it_turned_back():
-    flights = SITE.fly(SITE.navigator(waypoints=SURVEY, endurance=290), 3)
-    assert [flight.arrived for flight in flights] == [False, False, True]
-    assert flights[0].lines < flights[1].lines < flights[2].lines and flights[2].lines > 0.95
-    assert max(flight.time for flight in flights) <= 290
+    flights = SITE.fly(SITE.navigator(waypoints=SURVEY, endurance=330), 3)
+    assert [flight.arrived for flight in flights] == [False, True, False]
+    assert 0.3 < flights[0].lines < 0.8 and flights[1].lines > 0.95
+    assert flights[2].lines == pytest.approx(flights[0].lines, abs=0.1)
+    assert max(flight.time for flight in flights) <= 330
 
 
 def test_with_time_enough_it_flies_just_as_with_no_endurance():
