@@ -5,13 +5,13 @@ import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from operator import is_not
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from minimax_nav.errors import GoalError, InputError, MissionError
-from minimax_nav.mission.places import Imported, area_round, in_metres, usual_radius
+from minimax_nav.mission.places import Goal as Goal
+from minimax_nav.mission.places import Imported, convert_degrees, with_defaults
 from minimax_nav.mission.places import Origin as Origin
 from minimax_nav.mission.sensor import Sensor
 from minimax_nav.mission.vehicle import Vehicle
@@ -59,24 +59,6 @@ class Area:
 
     def grid(self, nx: int, ny: int) -> Grid:
         return Grid(self.x[0], self.y[0], self.x[1], self.y[1], nx, ny)
-
-
-@dataclass(frozen=True)
-class Goal:
-    x: float = setting("East position of the goal", unit="m")
-    y: float = setting("North position of the goal", unit="m")
-    radius: float = setting("The flight ends this near the goal", unit="m", low=1e-6)
-    # Loading turns these into x and y, so they are None in every Mission.
-    lat: float | None = setting(
-        "With origin, the goal's latitude, in place of y", None, unit="degrees", low=-90, high=90
-    )
-    lon: float | None = setting(
-        "With origin, the goal's longitude, in place of x", None, unit="degrees", low=-180, high=180
-    )
-
-    def __post_init__(self) -> None:
-        if self.lat is not None or self.lon is not None:
-            raise InputError("has both metres and degrees; allowed: x and y, or lat and lon")
 
 
 @dataclass(frozen=True)
@@ -218,15 +200,16 @@ class Mission:
             if not any(isinstance(entry, str) and _is_same(entry, file) for entry in entries):
                 entries += imported.fence
         data["known_zones"] = place["known_zones"] = entries
-        zones, hint = _read_zones(place) if entries else None, ""
-        in_degrees = _place_in_metres(data, place.get("origin"))
-        if imported is None and in_degrees:
-            hint = ". Are lat and lon swapped, there or in origin?"
-        fenced = zones and (zones.shapes.allowed is not None or not data["waypoints"])
-        if zones and fenced and "area" not in data:
+        zones = _read_zones(place) if entries else None
+        in_degrees = convert_degrees(data, place.get("origin"))
+        hint = ". Are lat and lon swapped, there or in origin?" * in_degrees
+        data["waypoints"] = waypoints = parse_some(cls, data, ["waypoints"]).get("waypoints", ())
+        if zones and "area" not in data and (zones.shapes.allowed is not None or not waypoints):
             data["area"], hint = zones.fenced_area(), hint + zones.shapes.union_hint
-        if data["waypoints"]:
-            data = _with_defaults(data, imported)
+        if waypoints:
+            told = parse_some(cls, data, ("speed", "sample_time", "vehicle"))
+            usual: dict[str, Any] = {"sample_time": cls.sample_time, "vehicle": Vehicle()}
+            data = with_defaults(data, imported, **usual | told)
         try:
             mission = build(cls, data)
         except GoalError as cause:
@@ -290,10 +273,9 @@ class Mission:
     @property
     def files(self) -> list[Path]:
         """All that it names, and all that they name. No output may replace one."""
+        sources = self.zones.sources if self.zones else ()
         named = [self.imported.file] if self.imported else []
-        return named + [
-            f for source in (self.zones.sources if self.zones else ()) for f in source.files
-        ]
+        return named + [file for source in sources for file in source.files]
 
     def to_dict(self) -> dict[str, Any]:
         return dict(plain(self))
@@ -357,47 +339,6 @@ def _read_zones(settings: Mapping[str, Any]) -> "KnownZones":
 
 def _is_same(name: str, file: Path) -> bool:
     return os.path.realpath(name) == os.path.realpath(file)
-
-
-def _place_in_metres(data: dict[str, Any], origin: Origin | None) -> bool:
-    """Converts the goal and the waypoints in `data`. Gives whether any was in degrees."""
-    goal, given = data.get("goal"), data.get("waypoints")
-    if "goal" in data:
-        data["goal"] = in_metres(goal, origin, "goal")
-    in_degrees = data.get("goal") is not goal
-    if isinstance(given, list | tuple):
-        check_count(len(given))
-        data["waypoints"] = [in_metres(w, origin, f"waypoints[{n}]") for n, w in enumerate(given)]
-        in_degrees |= any(map(is_not, given, data["waypoints"]))
-    elif isinstance(given, str) and not is_empty(given):
-        raise InputError(f"waypoints is {given!r}; allowed: a list, or the name of a file")
-    data["waypoints"] = parse_some(Mission, data, ["waypoints"]).get("waypoints", ())
-    return in_degrees
-
-
-def _with_defaults(data: dict[str, Any], imported: Imported | None) -> dict[str, Any]:
-    """With all that it leaves out of the goal and the area, given that it has waypoints."""
-    told = parse_some(Mission, data, ("speed", "sample_time", "vehicle"))
-    speed, vehicle = told["speed"], told.get("vehicle", Vehicle())
-    radius = usual_radius(speed, told.get("sample_time", Mission.sample_time), vehicle)
-    goal = {} if is_empty(data.get("goal")) else data["goal"]
-    home, last = imported.home if imported else None, data["waypoints"][-1]
-    if isinstance(goal, Mapping):
-        usual = {"radius": radius}
-        if "x" not in goal and "y" not in goal:
-            if not (imported and imported.returns):
-                usual = {"x": last.x, "y": last.y, "radius": last.radius or radius}
-            elif home:
-                usual |= {"x": home[0], "y": home[1]}
-            else:
-                raise InputError(
-                    f"goal is missing: {imported.file.name} ends in a return to launch, and does "
-                    "not say where home is"
-                )
-        goal = usual | dict(goal)
-    goal = build(Goal, goal, "goal")
-    points = [(place.x, place.y) for place in (*data["waypoints"], goal)] + ([home] if home else [])
-    return {"area": area_round(points, speed, vehicle)} | data | {"goal": goal}
 
 
 def _without_other_goal(data: Mapping[str, Any], overrides: Mapping[str, Any]) -> Mapping[str, Any]:

@@ -3,13 +3,14 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from operator import is_not
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from minimax_nav.errors import InputError
 from minimax_nav.mission.vehicle import CAUTIOUS_ACCELERATION, CAUTIOUS_DELAY, Vehicle
-from minimax_nav.mission.waypoints import Waypoint
-from minimax_nav.settings import build, setting
+from minimax_nav.mission.waypoints import Waypoint, check_count
+from minimax_nav.settings import build, is_empty, setting
 from minimax_nav.zones.grid import Point
 
 if TYPE_CHECKING:
@@ -18,6 +19,24 @@ if TYPE_CHECKING:
 
 LEAST_RADIUS = 2.0  # metres; about the error of a satellite fix
 LEAST_BORDER = 50.0  # metres
+
+
+@dataclass(frozen=True)
+class Goal:
+    x: float = setting("East position of the goal", unit="m")
+    y: float = setting("North position of the goal", unit="m")
+    radius: float = setting("The flight ends this near the goal", unit="m", low=1e-6)
+    # Loading turns these into x and y, so they are None in every Mission.
+    lat: float | None = setting(
+        "With origin, the goal's latitude, in place of y", None, unit="degrees", low=-90, high=90
+    )
+    lon: float | None = setting(
+        "With origin, the goal's longitude, in place of x", None, unit="degrees", low=-180, high=180
+    )
+
+    def __post_init__(self) -> None:
+        if self.lat is not None or self.lon is not None:
+            raise InputError("has both metres and degrees; allowed: x and y, or lat and lon")
 
 
 @dataclass(frozen=True)
@@ -81,7 +100,51 @@ def _written(fence: "Sequence[Zone]", file: Path, origin: Origin) -> "tuple[Entr
     return tuple(written)
 
 
-def in_metres(place: Any, origin: Origin | None, key: str) -> Any:
+def convert_degrees(data: dict[str, Any], origin: Origin | None) -> bool:
+    """Converts the goal and the waypoints in `data`. Gives whether any was in degrees."""
+    goal, given = data.get("goal"), data.get("waypoints")
+    if "goal" in data:
+        data["goal"] = _in_metres(goal, origin, "goal")
+    in_degrees = data.get("goal") is not goal
+    if isinstance(given, list | tuple):
+        check_count(len(given))
+        data["waypoints"] = [_in_metres(w, origin, f"waypoints[{n}]") for n, w in enumerate(given)]
+        in_degrees |= any(map(is_not, given, data["waypoints"]))
+    elif isinstance(given, str) and not is_empty(given):
+        raise InputError(f"waypoints is {given!r}; allowed: a list, or the name of a file")
+    return in_degrees
+
+
+def with_defaults(
+    data: dict[str, Any],
+    imported: Imported | None,
+    speed: float,
+    sample_time: float,
+    vehicle: Vehicle,
+) -> dict[str, Any]:
+    """A mission's data, with all that it leaves out of the goal and the area. It has waypoints."""
+    radius = _usual_radius(speed, sample_time, vehicle)
+    goal = {} if is_empty(data.get("goal")) else data["goal"]
+    home, last = imported.home if imported else None, data["waypoints"][-1]
+    if isinstance(goal, Mapping):
+        usual = {"radius": radius}
+        if "x" not in goal and "y" not in goal:
+            if not (imported and imported.returns):
+                usual = {"x": last.x, "y": last.y, "radius": last.radius or radius}
+            elif home:
+                usual |= {"x": home[0], "y": home[1]}
+            else:
+                raise InputError(
+                    f"goal is missing: {imported.file.name} ends in a return to launch, and does "
+                    "not say where home is"
+                )
+        goal = usual | dict(goal)
+    goal = build(Goal, goal, "goal")
+    points = [(place.x, place.y) for place in (*data["waypoints"], goal)] + ([home] if home else [])
+    return {"area": _area_round(points, speed, vehicle)} | data | {"goal": goal}
+
+
+def _in_metres(place: Any, origin: Origin | None, key: str) -> Any:
     """The data of a goal or a waypoint, with x and y in place of any lat and lon."""
     if not isinstance(place, Mapping):
         return place
@@ -103,12 +166,12 @@ def in_metres(place: Any, origin: Origin | None, key: str) -> Any:
     return {name: value for name, value in place.items() if name not in degrees} | {"x": x, "y": y}
 
 
-def usual_radius(speed: float, sample_time: float, vehicle: Vehicle) -> float:
+def _usual_radius(speed: float, sample_time: float, vehicle: Vehicle) -> float:
     """A second's flight, or a sample's if that is more. Twice that if it cannot slow down."""
     return max(LEAST_RADIUS, speed * max(sample_time, 1.0) * (1 if vehicle.can_stop else 2))
 
 
-def area_round(points: Sequence[Point], speed: float, vehicle: Vehicle) -> dict[str, list[int]]:
+def _area_round(points: Sequence[Point], speed: float, vehicle: Vehicle) -> dict[str, list[int]]:
     """With a border in which to turn at the end of a line, and to go round a zone at the edge."""
     if vehicle.can_stop:
         reach = speed**2 / (2 * (vehicle.acceleration or CAUTIOUS_ACCELERATION))
