@@ -32,7 +32,7 @@ class WayHome:
         """Home may lie too near a hard limit for the vehicle, or beyond one."""
         motion, grid = self._motion, self._mission.exemplars
         # In a gale it needs more room than any home has, and is no nearer to home for that.
-        needed = min(motion.hold_room, _MOST_ROOM * motion.turn_radius) + math.hypot(
+        needed = min(motion.hold_room, _MOST_ROOM * motion.nominal_radius) + math.hypot(
             grid.dx, grid.dy
         )
         short = max(needed - limits.clearance(*home), 0.0)

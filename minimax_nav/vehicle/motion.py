@@ -64,6 +64,7 @@ class Motion:
     def describe(self, vehicle: Vehicle | None) -> None:
         """Begin from this description, knowing nothing more."""
         s, (rate, delay) = self._record, _nominal(vehicle, self._speed)
+        self.nominal_radius = self._speed / rate  # of a turn, whatever is learned
         self.description, self.bank = vehicle, bank.new_bank(rate, delay, vehicle is not None)
         # A multirotor that is described holds its place, however its top speed makes it look.
         kinds = (HOVERS, HOVERS) if vehicle and vehicle.can_stop else (NOSE, COURSE)
