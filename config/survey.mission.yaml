@@ -9,7 +9,7 @@ waypoints:
   - {x: 800, y: 500}
   - {x: 100, y: 500}
 goal: {x: 0, y: 0, radius: 25}             # back to where it took off
-endurance: 600
+endurance: 900
 speed: 15
 sample_time: 0.5
 sensor: {threshold: -70, delay: 1}
