@@ -25,6 +25,7 @@
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
+  <!-- nav2_msgs and tf2_ros_py are used if they are installed: see docs/ros.md. -->
 
   <test_depend>python3-pytest</test_depend>
 

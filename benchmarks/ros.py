@@ -282,7 +282,6 @@ def setpoint_gap(bench: Bench, side: int = 2000) -> Iterator[Row]:
     from geometry_msgs.msg import TwistStamped
     from nav_msgs.msg import OccupancyGrid
 
-    from minimax_nav.recording.fields import to_seconds
     from minimax_nav.ros.messages import LATCHED
 
     wall = np.zeros((1500, 2000), np.int8)
@@ -305,9 +304,58 @@ def setpoint_gap(bench: Bench, side: int = 2000) -> Iterator[Row]:
         hover_until(lambda north: north > 13)
         peer.set_goal(1, 200, 20)
         hover_until(lambda north: north < 0)
-    gap = float(np.diff([to_seconds(message.header.stamp) for message in setpoints]).max())
     work = f"Longest gap in cmd_vel over a new mask and a new goal, {side}×{side}"
-    yield Row(work, gap, "s", "limit", 0.1, 1.0)
+    yield Row(work, _longest_gap(setpoints), "s", "limit", 0.1, 1.0)
+
+
+def survey_gap(bench: Bench, lines: int = 20, each: int = 50) -> Iterator[Row]:
+    """The vehicle obeys each command for a sample, and sends its next pose at once."""
+    from diagnostic_msgs.msg import DiagnosticArray
+    from geometry_msgs.msg import TwistStamped
+    from nav_msgs.msg import Path
+    from visualization_msgs.msg import MarkerArray
+
+    from minimax_nav.mission.waypoints import Waypoint
+    from minimax_nav.recording.fields import to_command
+    from minimax_nav.sim.simulator import Simulator
+
+    scenario = Scenario.load(SCENARIO)
+    goal, xs = scenario.mission.goal, np.linspace(200, 1800, each)
+    places = [
+        (x, y)
+        for line, y in enumerate(np.linspace(200, 1300, lines))
+        for x in (xs[::-1] if line % 2 else xs)
+    ]
+    mission = scenario.mission.changed(waypoints=tuple(Waypoint(*place) for place in places))
+    simulator = Simulator(mission, scenario.world)
+    path = Path(poses=[_pose(0, *place) for place in (*places, (goal.x, goal.y))])
+    with bench.navigator(pose_timeout=60, penalty_timeout=60, endurance=20_000) as peer:
+        setpoints = peer.listen(TwistStamped, "cmd_vel")
+        answers = peer.listen(DiagnosticArray, "command")
+        in_force = peer.listen(Path, "waypoints", raw=True)
+        peer.listen(MarkerArray, "progress", raw=True)
+        paths, reading = peer.publisher(Path, "goal_path"), simulator.start_flight()
+        bench.until(
+            lambda: setpoints and answers and paths.get_subscription_count(),
+            lambda: peer.send(0, *reading[1:]),
+        )
+        setpoints.clear()
+        paths.publish(path)
+        bench.until(lambda: in_force and len(in_force[-1]) > len(places))
+        while not simulator.over:
+            answers.clear()
+            peer.send(*reading)
+            bench.until(lambda: answers)
+            reading = simulator.follow(to_command(answers[-1]))
+    assert simulator.arrived
+    work = f"Longest gap in cmd_vel while {len(places):,} waypoints are sent and flown"
+    yield Row(work, _longest_gap(setpoints), "s", "limit", 0.1, 1.0)
+
+
+def _longest_gap(setpoints: list[Any]) -> float:
+    from minimax_nav.recording.fields import to_seconds
+
+    return float(np.diff([to_seconds(message.header.stamp) for message in setpoints]).max())
 
 
 def run() -> Iterator[Row]:
@@ -321,6 +369,6 @@ def run() -> Iterator[Row]:
         return
     with ExitStack() as stack:
         bench = Bench(stack)
-        for measure in (latency, cpu_share, setpoint_gap):
+        for measure in (latency, cpu_share, setpoint_gap, survey_gap):
             yield from measure(bench)
     yield from start_up()

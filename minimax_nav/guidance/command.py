@@ -28,6 +28,7 @@ class Hold(_Text):
     NO_ROUTE = "no route"
     PLANNING = "planning"
     NOT_ENGAGED = "not engaged"
+    CANCELLED = "cancelled"
     SHUTDOWN = "shutdown"
     HOME = "home"
 

@@ -10,7 +10,7 @@ from minimax_nav.guidance.command import Command, Hold
 from minimax_nav.ros.messages import RELIABLE
 
 PERIOD = 1.0  # seconds
-HARMLESS = (None, Hold.NOT_ENGAGED, Hold.PLANNING, Hold.SHUTDOWN)
+HARMLESS = (None, Hold.NOT_ENGAGED, Hold.PLANNING, Hold.CANCELLED, Hold.HOME, Hold.SHUTDOWN)
 
 
 def _level(command: Command, troubled: bool) -> bytes:
@@ -26,10 +26,11 @@ class Diagnostics:
         self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", RELIABLE)
         self._sent_at = -math.inf
         self._state: object = None
-        self._warning = ""
+        self._warning, self._returning = "", False
 
     def due(self, now: float, command: Command) -> bool:
         changed = self._state != (command.status, command.hold)
+        changed |= self._returning != bool(command.returning)
         return now - self._sent_at >= PERIOD or changed or self._is_new(command.warning)
 
     def _is_new(self, warning: str) -> bool:
@@ -45,7 +46,8 @@ class Diagnostics:
     ) -> None:
         """Publish, and log a change of state. Empty `problems` are left out."""
         summary = f"{command.status}: {command.reason}" if command.reason else str(command.status)
-        problem = "; ".join(filter(None, [*problems, command.warning]))
+        turned = command.returning and f"it has turned home: {command.returning}"
+        problem = "; ".join(filter(None, [*problems, turned, command.warning]))
         level = _level(command, bool(problem))
         if self._state != (command.status, command.hold):
             if level == DiagnosticStatus.ERROR:
@@ -54,7 +56,9 @@ class Diagnostics:
                 self._node.get_logger().info(summary)
         if self._is_new(command.warning):
             self._node.get_logger().warning(command.warning)
-        self._warning = command.warning
+        if turned and not self._returning:
+            self._node.get_logger().warning(turned)
+        self._warning, self._returning = command.warning, bool(turned)
         self._sent_at, self._state = now, (command.status, command.hold)
         values = {
             "state": command.status,

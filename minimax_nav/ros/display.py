@@ -8,7 +8,7 @@ from time import monotonic
 from typing import Any
 
 import numpy as np
-from geometry_msgs.msg import Point
+from geometry_msgs.msg import Point, Vector3
 from nav_msgs.msg import Path
 from rclpy.publisher import Publisher
 from std_msgs.msg import ColorRGBA, Header
@@ -80,18 +80,25 @@ def to_path(header: Header, points: np.ndarray) -> Path:
     return Path(header=header, poses=poses)
 
 
+def to_marker(header: Header, name: str, colour: tuple[float, ...], **content: Any) -> Marker:
+    """One with no `points` or `text` removes the last of its name."""
+    red, green, blue = colour
+    return Marker(
+        header=header,
+        ns=name,
+        action=Marker.ADD if content.get("points") or content.get("text") else Marker.DELETE,
+        color=ColorRGBA(r=red, g=green, b=blue, a=1.0),
+        **content,
+    )
+
+
+def to_points(places: np.ndarray) -> list[Point]:
+    return [Point(x=x, y=y) for x, y in places.reshape(-1, 2).tolist()]
+
+
 def to_lines(
     header: Header, name: str, segments: np.ndarray, width: float, colour: tuple[float, ...]
 ) -> Marker:
     """One marker for any number of segments, each given by its two ends."""
-    red, green, blue = colour
-    marker = Marker(
-        header=header,
-        ns=name,
-        type=Marker.LINE_LIST,
-        action=Marker.ADD if segments.size else Marker.DELETE,
-        color=ColorRGBA(r=red, g=green, b=blue, a=1.0),
-        points=[Point(x=x, y=y) for x, y in segments.reshape(-1, 2).tolist()],
-    )
-    marker.scale.x = width
-    return marker
+    points, scale = to_points(segments), Vector3(x=width)
+    return to_marker(header, name, colour, type=Marker.LINE_LIST, points=points, scale=scale)

@@ -1,62 +1,164 @@
-"""New goals in flight: `goal_pose` in, and the goal in force out on `goal`."""
+"""What the vehicle is told in flight: a goal, a path, to stop, or to go home."""
 
 import math
+from collections.abc import Sequence
+from contextlib import suppress
 from time import monotonic
 
 from geometry_msgs.msg import PoseStamped
+from nav_msgs.msg import Path
 from std_msgs.msg import Header
 
 from minimax_nav.errors import InputError
-from minimax_nav.guidance.events import NewFlight
+from minimax_nav.guidance.command import Command, Hold
+from minimax_nav.guidance.events import NewFlight, ReturnHome, Waypoints
 from minimax_nav.guidance.runtime import Runtime
-from minimax_nav.recording.fields import to_seconds
+from minimax_nav.recording.fields import DEFAULT_FRAME, to_seconds
+from minimax_nav.ros.frames import Frames
 from minimax_nav.ros.messages import LATCHED, RELIABLE, to_pose, to_stamp
 from minimax_nav.ros.wiring import Wiring
+from minimax_nav.zones.grid import Point
 
 REPEAT_WINDOW = 5.0  # seconds in which a stamped request that comes again is the same request
+LAST_MARGIN = 5.0  # seconds of endurance to spare, under which a flight home is not held up
 
 
 class Goals:
-    def __init__(self, wiring: Wiring, runtime: Runtime) -> None:
+    def __init__(self, wiring: Wiring, runtime: Runtime, wait: bool) -> None:
         self.problem = ""  # why the latest goal was refused
         self.veto = ""  # why the goal in force must not be flown to
+        self.cancelled = ""  # why there is no goal to fly to
+        self.order = object()  # a new one whenever the goal in force is replaced or cancelled
         self._wiring, self._runtime, self._navigator = wiring, runtime, runtime.navigator
-        self._frame, self._stamp = "", 0.0  # of the goal in force
-        self._taken_at = -math.inf
-        self._publisher = wiring.publisher(PoseStamped, "goal", LATCHED)
+        self._frames = Frames(wiring)
+        self._stamp, self._taken_at = 0.0, -math.inf  # of the goal in force
+        self._early: tuple[Sequence[PoseStamped], Header, list[Point]] | None = None
+        self._homeward = False  # whether it had turned home when it was cancelled
+        self._waits = wait
+        self._paths = wiring.publisher(Path, "waypoints", LATCHED)
+        self._goals = wiring.publisher(PoseStamped, "goal", LATCHED)
         wiring.subscribe(PoseStamped, "goal_pose", self._on_goal, RELIABLE)
+        wiring.subscribe(Path, "goal_path", self._on_path, RELIABLE)
+        wiring.trigger("~/cancel", lambda: self.cancel("it was asked to stop"), "cancelled")
+        wiring.trigger("~/return_home", self._return_home, "returning home")
+        self._announced: tuple[object, ...] = ()
         self._announce()
+
+    @property
+    def hold(self) -> tuple[Hold, str] | None:
+        """To be imposed on the runtime."""
+        if self.veto:
+            return Hold.WAITING, self.veto
+        if self.cancelled:
+            return Hold.CANCELLED, self.cancelled
+        return (Hold.WAITING, "no goal has been sent") if self._waits else None
+
+    def fly(self, poses: Sequence[PoseStamped], header: Header, resume: bool = False) -> None:
+        """From here through `poses`, of which the last is the goal. Raises `InputError`."""
+        try:
+            places = self._frames.places(poses, header)
+            self._fly_through(places, resume)
+        except InputError as error:
+            self._refuse(error)
+            raise
+        self._accept(poses, header, places)
+
+    def cancel(self, reason: str) -> str:
+        """Hold until a new goal. Gives "", or why it cannot."""
+        command = self._runtime.command
+        if self._must_fly(command):
+            return "it is flying home, and its endurance leaves no time to wait"
+        self.cancelled, self.order, self._homeward = reason, object(), bool(command.returning)
+        return ""
+
+    def tend(self, command: Command) -> None:
+        """Follow what the navigator has decided, or has been told by an autopilot."""
+        if self._task() != self._announced:
+            self._stamp, self._early = 0.0, None
+            self._replace()
+        self._homeward &= bool(command.returning)
+        if self._must_fly(command) or (command.returning and not self._homeward):
+            self.cancelled, self._waits = "", False  # waiting must not use up the way home
 
     def frame_known(self) -> None:
-        """A goal that came before the first pose can only now be checked."""
-        try:
-            self._wiring.check_frame(self._frame)
-        except InputError as error:
-            self.veto = f"the goal is refused: {error}"
-            self._wiring.log.error(self.veto)
-        if self._wiring.frame != self._announced_in:
+        """A goal that came before the first pose can only now be placed."""
+        if self._early:
+            (poses, header, taken), self._early = self._early, None
+            try:
+                if (places := self._frames.places(poses, header)) != taken:
+                    self._fly_through(places, resume=False)
+            except InputError as error:
+                self.veto = f"the goal is refused: {error}"
+                self._wiring.log.error(self.veto)
+        if self._task() != self._announced:
             self._announce()
 
+    def _must_fly(self, command: Command) -> bool:
+        return bool(command.returning) and command.margin <= LAST_MARGIN
+
     def _on_goal(self, message: PoseStamped) -> None:
-        now, stamp, goal = monotonic(), to_seconds(message.header.stamp), self._navigator.goal
-        x, y = message.pose.position.x, message.pose.position.y
-        same = stamp and (stamp, x, y) == (self._stamp, goal.x, goal.y)
-        if same and now - self._taken_at < REPEAT_WINDOW:
-            return
+        now, goal = monotonic(), self._navigator.goal
         try:
-            self._wiring.check_frame(message.header.frame_id)
-            self._runtime.take(NewFlight(now, (x, y)))
-            if (x, y) != (goal.x, goal.y):
-                self._wiring.log.info(f"new goal ({x:.10g}, {y:.10g})")
+            (place,) = self._frames.places([message], message.header)
+            stamp, known = to_seconds(message.header.stamp), place == (goal.x, goal.y)
+            if known and stamp and stamp == self._stamp and now - self._taken_at < REPEAT_WINDOW:
+                return
+            self._runtime.take(NewFlight(now, place))
         except InputError as error:
-            self.problem = f"the new goal is refused: {error}"
-            self._wiring.log.error(self.problem)
+            self._refuse(error)
             return
-        self._frame, self._stamp, self._taken_at = message.header.frame_id, stamp, now
-        self.problem = self.veto = ""
+        if not known:
+            self._wiring.log.info(f"new goal {_named(place)}")
+        self._accept([message], message.header, [place])
+
+    def _on_path(self, message: Path) -> None:
+        with suppress(InputError):
+            self.fly(message.poses, message.header, resume=True)
+
+    def _return_home(self) -> str:
+        if self._navigator.home is None:
+            return "there is no home yet: no flight has begun"
+        try:
+            self._runtime.take(ReturnHome(monotonic()))
+        except InputError as error:
+            return str(error)
+        self.cancelled = self.veto = ""
+        self._waits = False
+        return ""
+
+    def _fly_through(self, places: Sequence[Point], resume: bool) -> None:
+        if not places:
+            raise InputError("it has no poses; allowed: any waypoints, and then the goal")
+        *waypoints, goal = ((x, y, 0.0) for x, y in places)
+        self._runtime.take(Waypoints(monotonic(), tuple(waypoints), goal, resume))
+        through = f", through {len(waypoints)} waypoints" if waypoints else ""
+        self._wiring.log.info(f"new goal {_named(places[-1])}{through}")
+
+    def _refuse(self, error: InputError) -> None:
+        self.problem = f"the new goal is refused: {error}"
+        self._wiring.log.error(self.problem)
+
+    def _accept(self, poses: Sequence[PoseStamped], header: Header, places: list[Point]) -> None:
+        self._early = None if self._wiring.frame else (poses, header, places)
+        self._stamp, self._taken_at = to_seconds(header.stamp), monotonic()
+        self._replace()
+
+    def _replace(self) -> None:
+        self.problem = self.veto = self.cancelled = ""
+        self.order, self._waits = object(), False
         self._announce()
 
+    def _task(self) -> tuple[object, ...]:
+        navigator = self._navigator
+        return navigator.goal, navigator.waypoints, self._wiring.frame or DEFAULT_FRAME
+
     def _announce(self) -> None:
-        goal, self._announced_in = self._navigator.goal, self._wiring.header().frame_id
-        header = Header(stamp=to_stamp(self._stamp), frame_id=self._announced_in)
-        self._publisher.publish(to_pose(header, goal.x, goal.y))
+        goal, self._announced = self._navigator.goal, self._task()
+        header = Header(stamp=to_stamp(self._stamp), frame_id=self._wiring.header().frame_id)
+        poses = [to_pose(header, point.x, point.y) for point in self._navigator.waypoints]
+        self._paths.publish(Path(header=header, poses=poses))
+        self._goals.publish(to_pose(header, goal.x, goal.y))
+
+
+def _named(place: Point) -> str:
+    return "({:.10g}, {:.10g})".format(*place)

@@ -9,6 +9,7 @@ from minimax_nav.guidance.command import WAITING, Command, Hold
 from minimax_nav.guidance.events import Engaged, Imposed
 from minimax_nav.guidance.memory_file import encode
 from minimax_nav.mission.mission import Mission
+from minimax_nav.ros.actions import Actions
 from minimax_nav.ros.control import Control
 from minimax_nav.ros.engagement import Engagement
 from minimax_nav.ros.goals import Goals
@@ -26,19 +27,30 @@ class Guidance:
     def __init__(self, wiring: Wiring, mission: Mission, settings: NavigatorSettings) -> None:
         self.host = Host(wiring, mission, settings)
         self._runtime = runtime = self.host.runtime
-        self.control = Control(wiring, runtime, settings, self._frame_known)
+        self._control = Control(wiring, runtime, settings, self._frame_known)
         # Endpoints are discovered in order, so an answer on `goal` shows that `command` works.
-        self._goals = Goals(wiring, runtime)
+        self._goals = Goals(wiring, runtime, settings.wait_for_goal)
+        self._actions = Actions(wiring, runtime, self._goals, settings.action_patience)
         self._masks = Masks(wiring, runtime, settings.wait_for_mask)
         self._engagement = Engagement(wiring, settings.engaged, lambda: self.tend(monotonic()))
         self._announce(wiring)
         self._engage(monotonic())
-        wiring.callback(self.control.stop)
+        wiring.callback(self._control.stop)
+
+    def start(self) -> None:
+        self._control.start()
+        self._actions.start()
+
+    def stop(self) -> None:
+        self._control.stop()
+        self._actions.stop()
 
     def tend(self, now: float) -> Command:
         """Do all that goes by the clock, and give the command in force."""
         self._engage(now)
-        command = self.control.tend(now) or INACTIVE
+        command = self._control.tend(now) or INACTIVE
+        self._goals.tend(command)
+        self._actions.tend(now, command)
         if command.hold is Hold.NOT_ENGAGED:
             return command.held(Hold.NOT_ENGAGED, self._engagement.advice)
         return command
@@ -46,22 +58,18 @@ class Guidance:
     def details(self, now: float) -> dict[str, object]:
         return {
             **self.host.details(now),
-            "tick time (ms)": self.control.slowest() * 1e3,
+            "tick time (ms)": self._control.slowest() * 1e3,
             "keep-out masks": self._runtime.zones.applied,
         }
 
     def problems(self, now: float) -> list[str]:
-        own = self._veto(), self._goals.problem, self._engagement.problem
-        return [*own, *self.control.problems(now), *self._runtime.problems()]
-
-    def _veto(self) -> str:
-        return self._masks.veto or self._goals.veto
+        own = self._masks.veto or self._goals.veto, self._goals.problem, self._engagement.problem
+        return [*own, *self._control.problems(now), *self._runtime.problems()]
 
     def _engage(self, now: float) -> None:
         self._runtime.take(Engaged(now, self._engagement.engaged))
-        self._runtime.take(
-            Imposed(now, Hold.WAITING, veto) if (veto := self._veto()) else Imposed(now)
-        )
+        hold = (Hold.WAITING, self._masks.veto) if self._masks.veto else self._goals.hold
+        self._runtime.take(Imposed(now, *hold or ()))
 
     def _frame_known(self) -> None:
         self._goals.frame_known()

@@ -8,6 +8,7 @@ from time import monotonic, time
 from minimax_nav.guidance.events import Reset
 from minimax_nav.mission.mission import Mission
 from minimax_nav.recording.live import live_runtime
+from minimax_nav.ros import progress
 from minimax_nav.ros.settings import NO_MEMORY, HostSettings
 from minimax_nav.ros.sharing import Peers
 from minimax_nav.ros.storage import memory_path
@@ -32,7 +33,7 @@ class Host:
             self._peers.join(runtime)
         wiring.trigger("~/save", self._save, f"saved {self.path}")
         wiring.trigger("~/reset", self._reset, "forgot all that was learned")
-        show_navigator(wiring, runtime.navigator)
+        show_navigator(wiring, runtime)
         self._announce(wiring, mission)
 
     @property
@@ -49,6 +50,7 @@ class Host:
             "pose age (s)": ages.pose,
             "penalty age (s)": ages.penalty,
             "goal": f"{goal.x:.10g}, {goal.y:.10g}",
+            **progress.details(runtime.navigator, runtime.command),
             "engaged": runtime.navigator.engaged,
             "memory": self.path or NO_MEMORY,
             "sharing with": ", ".join(peers) if self._peers else "off",
@@ -67,6 +69,8 @@ class Host:
             wiring.log.info(f"taking x = y = 0 to be at {place}")
         if mission.zones:
             mission.zones.announce(wiring.log, mission.exemplars, mission.margin, time())
+        for sentence in mission.left_out:
+            wiring.log.warning(sentence)
         if loaded := self.runtime.began.memory:
             wiring.log.info(f"loaded {loaded.pass_count} passes from {self.path}")
         elif self.path:

@@ -3,19 +3,23 @@
 import time
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from typing import Any, cast
 
 from geometry_msgs.msg import PoseStamped
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 
 from minimax_nav.errors import InputError
-from minimax_nav.guidance.events import Reading
+from minimax_nav.guidance.command import Command
+from minimax_nav.guidance.events import Event, Imposed, Reading
 from minimax_nav.guidance.feed import Stepped
 from minimax_nav.guidance.news import News
+from minimax_nav.guidance.runtime import Runtime
 from minimax_nav.mavlink.session import Session, check_memory_is_placed
 from minimax_nav.mavlink.settings import LinkSettings
 from minimax_nav.mission.mission import Mission
 from minimax_nav.recording.fields import DEFAULT_FRAME
+from minimax_nav.ros.actions import Actions
 from minimax_nav.ros.diagnostics import Diagnostics
 from minimax_nav.ros.goals import Goals
 from minimax_nav.ros.host import Host
@@ -32,6 +36,21 @@ POLL = 0.01  # seconds; an executor cannot wait on the link's socket
 @dataclass(frozen=True)
 class MavlinkSettings(HostSettings, LinkSettings):
     pass
+
+
+class _Linked:
+    """The runtime as the link has it: where the link imposes no hold, that of the goals stands."""
+
+    def __init__(self, runtime: Runtime, goals: Goals) -> None:
+        self._runtime, self._goals = runtime, goals
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._runtime, name)
+
+    def take(self, event: Event) -> Command | None:
+        if isinstance(event, Imposed) and event.hold is None:
+            event = Imposed(event.now, *self._goals.hold or ())
+        return self._runtime.take(event)
 
 
 class MavlinkNode(Node):
@@ -56,7 +75,8 @@ class MavlinkNode(Node):
         self._host = Host(wiring, mission, settings)
         runtime = self._host.runtime
         runtime.listeners.append(self._hear)
-        self._goals = Goals(wiring, runtime)
+        self._goals = Goals(wiring, runtime, settings.wait_for_goal)
+        self._actions = Actions(wiring, runtime, self._goals, settings.action_patience)
         self._poses = wiring.publisher(PoseStamped, "pose", RELIABLE)
         # Two sensors would have two units, so naming one shuts out the other.
         over_ros = "/" in settings.reading
@@ -64,8 +84,10 @@ class MavlinkNode(Node):
         if over_ros or not settings.reading:
             self._sensor = Sensor(wiring, settings.reading, self._on_reading)
         link = replace(settings, reading="") if over_ros else settings
-        self._session = Session(runtime, link, senses=not over_ros)
+        linked = cast(Runtime, _Linked(runtime, self._goals))
+        self._session = Session(linked, link, senses=not over_ros)
         wiring.callback(self._session.close)
+        self._actions.start()
 
     def destroy_node(self) -> None:
         """Stops the vehicle, then saves."""
@@ -93,6 +115,8 @@ class MavlinkNode(Node):
         command, step, self._latest = self._session.link.command, self._latest, None
         if step:
             self._poses.publish(to_pose(self._wiring.header(), step.x, step.y, command.heading))
+        self._goals.tend(command)
+        self._actions.tend(now, command)
         if self._sensor:
             self._sensor.tend(now)
         if self._diagnostics.due(now, command):

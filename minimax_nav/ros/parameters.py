@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Iterable
-from dataclasses import MISSING
+from dataclasses import MISSING, is_dataclass
 from typing import Any, TypeVar, get_args, get_origin
 
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
@@ -10,21 +10,23 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from minimax_nav.errors import InputError
-from minimax_nav.settings import Setting, convert, describe, overridden, parse
+from minimax_nav.settings import Setting, brief, convert, describe, overridden, parse
 
 T = TypeVar("T")
 
 NODE_OPTIONS: dict[str, Any] = {"automatically_declare_parameters_from_overrides": True}
 OF_ROS = ("use_sim_time", "start_type_description_service", "qos_overrides")
 SOURCE = "parameters"
+PLACES = "the name of a file, or a list of numbers, as [x1, y1, x2, y2]"
 
 
 def _descriptor(entry: Setting) -> ParameterDescriptor:
     listed = get_origin(entry.kind) is tuple
     allowed = entry.rule.allowed(get_args(entry.kind)[0] if listed else entry.kind)
+    allowed = f"a list, each item {allowed}" if listed else allowed
     return ParameterDescriptor(
         description=entry.rule.doc,
-        additional_constraints=f"a list, each item {allowed}" if listed else allowed,
+        additional_constraints=PLACES if _lists_places(entry) else allowed,
         dynamic_typing=True,  # or `speed: 5` would be refused for not being 5.0
     )
 
@@ -52,8 +54,8 @@ class Parameters:
 
     def given(self, cls: type) -> dict[str, Any]:
         """The values that are set among those of `cls`, by dotted name."""
-        values = {e.name: self._node.get_parameter_or(e.name).value for e in describe(cls)}
-        return {name: _plain(value) for name, value in values.items() if value not in (None, "")}
+        values = ((e, self._node.get_parameter_or(e.name).value) for e in describe(cls))
+        return {e.name: _as_in_file(e, value) for e, value in values if value not in (None, "")}
 
     def read(self, cls: type[T]) -> T:
         return parse(cls, overridden({}, self.given(cls)), SOURCE)
@@ -88,7 +90,21 @@ class Parameters:
 
 def _check(entry: Setting, value: Any) -> None:
     if value not in (None, ""):
-        convert(entry.kind, _plain(value), entry.rule, f"parameter {entry.name}")
+        convert(entry.kind, _as_in_file(entry, value), entry.rule, f"parameter {entry.name}")
+
+
+def _lists_places(entry: Setting) -> bool:
+    return get_origin(entry.kind) is tuple and is_dataclass(get_args(entry.kind)[0])
+
+
+def _as_in_file(entry: Setting, value: Any) -> Any:
+    """A parameter cannot hold mappings, so a list of places is given as their coordinates."""
+    value = _plain(value)
+    if not _lists_places(entry) or isinstance(value, str):
+        return value
+    if not isinstance(value, list | tuple) or len(value) % 2:
+        raise InputError(f"parameter {entry.name} is {brief(value)}; allowed: {PLACES}")
+    return [{"x": x, "y": y} for x, y in zip(value[::2], value[1::2], strict=True)]
 
 
 def _plain(value: Any) -> Any:

@@ -25,6 +25,10 @@ class HostSettings:
     )
     record: str = setting("An .mcap file or a folder, in which to record the flight for replay", "")
     share: bool = setting("Exchange sensed zones with other vehicles on /sensed_zones", False)
+    wait_for_goal: bool = setting("Hold until a goal is sent, and do not fly the mission's", False)
+    action_patience: float = setting(
+        "An action fails once a fault has held the vehicle for this long", 10.0, unit="s", low=0
+    )
 
     def load_mission(self, overrides: Mapping[str, Any]) -> "Mission":
         from minimax_nav.mission.mission import Mission

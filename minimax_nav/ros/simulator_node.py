@@ -8,12 +8,15 @@ from time import monotonic
 from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import PoseStamped, Vector3Stamped
+from nav_msgs.msg import Path
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from rosgraph_msgs.msg import Clock as ClockMessage
 from std_msgs.msg import Header
 
+from minimax_nav.errors import InputError
 from minimax_nav.guidance.command import Command
+from minimax_nav.mission.waypoints import Waypoint
 from minimax_nav.recording.fields import DEFAULT_FRAME, to_command, to_seconds
 from minimax_nav.ros import messages
 from minimax_nav.ros.messages import LATCHED, RELIABLE
@@ -52,6 +55,7 @@ class SimulatorNode(Node):
         self._poses = wiring.publisher(PoseStamped, "pose", RELIABLE)
         self._goals = wiring.publisher(PoseStamped, "goal_pose", RELIABLE)
         wiring.subscribe(DiagnosticArray, "command", self._on_command, RELIABLE)
+        wiring.subscribe(Path, "waypoints", self._on_waypoints, LATCHED)
         wiring.subscribe(PoseStamped, "goal", self._on_goal, LATCHED)
         show_simulator(wiring, self._simulator)
         steady = Clock(clock_type=ClockType.STEADY_TIME)
@@ -65,6 +69,16 @@ class SimulatorNode(Node):
     def destroy_node(self) -> None:
         self._wiring.close()
         super().destroy_node()
+
+    def _on_waypoints(self, message: Path) -> None:
+        """The goal counts only once as many as these are done."""
+        simulator, places = self._simulator, (pose.pose.position for pose in message.poses)
+        waypoints = tuple(Waypoint(place.x, place.y) for place in places)
+        try:
+            if len(waypoints) != len(simulator.mission.waypoints):
+                simulator.mission = simulator.mission.changed(waypoints=waypoints)
+        except InputError as error:
+            finish(f"the navigator's waypoints do not fit the simulator's mission: {error}")
 
     def _on_goal(self, message: PoseStamped) -> None:
         simulator, goal = self._simulator, message.pose.position
@@ -101,6 +115,7 @@ class SimulatorNode(Node):
         self._flying, number = False, self._simulator.flights
         flight = self._simulator.flight(self._commands)
         ending = "arrived in" if flight.arrived else "ran out of time after"
+        ending = "turned back, and came home in" if self._simulator.came_home else ending
         self._wiring.log.info(
             f"flight {number}: {ending} {flight.time:.1f} s, exposure {flight.exposure:.2f} s, "
             + "; ".join([f"least clearance {flight.clearance:.2f} m", *flight.breaches])

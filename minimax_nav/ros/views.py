@@ -12,7 +12,9 @@ from std_msgs.msg import Header
 from visualization_msgs.msg import MarkerArray
 
 from minimax_nav.guidance.navigator import Navigator
+from minimax_nav.guidance.runtime import Runtime
 from minimax_nav.ros.display import Display, to_lines, to_path
+from minimax_nav.ros.progress import Picture
 from minimax_nav.ros.wiring import Wiring
 from minimax_nav.zones.grid import COMPASS, Grid
 
@@ -25,8 +27,8 @@ TOP_OF_RAMP, FULL, UNKNOWN = 98, 100, -1
 _ARROW = np.array([[-0.5, 0.5], [0.5, 0.2 + 0.18j], [0.5, 0.2 - 0.18j]])
 
 
-def show_navigator(wiring: Wiring, navigator: Navigator) -> None:
-    grid = navigator.mission.exemplars
+def show_navigator(wiring: Wiring, runtime: Runtime) -> None:
+    navigator, grid, progress = runtime.navigator, runtime.mission.exemplars, Picture(runtime)
 
     def layer(topic: str, read: Callable[[], np.ndarray], scale: Callable) -> tuple:
         return OccupancyGrid, topic, lambda: scale(_pixels(grid, read())), partial(_to_grid, grid)
@@ -36,6 +38,7 @@ def show_navigator(wiring: Wiring, navigator: Navigator) -> None:
         [
             (PoseStamped, "vehicle", partial(_first_leg, navigator), _to_vehicle),
             (Path, "route", navigator.route, to_path),
+            (MarkerArray, "progress", progress.read, progress.draw),
             layer("cost_to_go", navigator.cost_to_go, _ramp),
             layer("sensed", navigator.sensed, _sensed),
             layer("presumed", navigator.presumed, _presumed),

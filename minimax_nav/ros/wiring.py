@@ -58,4 +58,7 @@ class Wiring(ExitStack):
     def check_frame(self, frame: str) -> None:
         """An unlabelled message is taken to be in the poses' frame."""
         if frames_differ(frame, self.frame):
-            raise InputError(f"it is in the frame '{frame}', and the pose is in '{self.frame}'")
+            raise InputError(self.mismatch(frame))
+
+    def mismatch(self, frame: str) -> str:
+        return f"it is in the frame '{frame}', and the pose is in '{self.frame}'"

@@ -55,6 +55,21 @@ def test_a_plane_circles_after_arrival_through_the_nodes_as_in_one_process():
         assert ours.times[-1] - ours.times[0] > ours.time + 2 * 360 / 40
 
 
+@pytest.mark.parametrize("endurance", [None, 25], ids=["to the goal", "turning home"])
+def test_the_nodes_fly_waypoints_through_the_goals_disc_as_one_process_does(endurance):
+    waypoints = [{"x": x, "y": y} for x, y in [(100, 0), (200, 0), (200, 80)]]
+    area = {"x": [-100, 300], "y": [-150, 150]}
+    scenario = strip({"area": area, "waypoints": waypoints, "endurance": endurance})
+    expected = fly(Navigator(scenario.mission), scenario, flights=2, seed=3)
+    for ours, theirs in zip(launcher.fly(scenario, 2, 3).flights, expected.flights, strict=True):
+        assert np.array_equal(ours.track, theirs.track)
+        assert (ours.commands, ours.summary()) == (theirs.commands, theirs.summary())
+        if endurance:
+            assert (ours.arrived, ours.commands[-1].hold) == (False, "home")
+        else:
+            assert ours.arrived and ours.track[:, 1].max() > 60
+
+
 def test_a_memory_that_cannot_be_saved_is_an_error(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(InputError, match="cannot be saved"):

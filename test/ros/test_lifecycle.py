@@ -7,8 +7,7 @@ from pathlib import Path
 import psutil
 import pytest
 from geometry_msgs.msg import TwistStamped
-from lifecycle_msgs.msg import Transition
-from lifecycle_msgs.srv import ChangeState, GetState
+from lifecycle_msgs.srv import GetState
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
 from std_msgs.msg import UInt8MultiArray
@@ -21,19 +20,14 @@ from minimax_nav.ros.messages import LATCHED
 ORIGIN = {"lat": 47, "lon": 8}  # with one, there is a memory file by default
 
 
-def change(network, label):
-    transition = Transition(label=label)
-    return network.call(ChangeState, "navigator/change_state", transition=transition).success
-
-
 def set_parameter(network, name, value):
     parameters = [Parameter(name, value=value).to_parameter_msg()]
     return network.call(SetParameters, "navigator/set_parameters", parameters=parameters).results[0]
 
 
 def bring_up(network, speed):
-    assert change(network, "configure")
-    assert change(network, "activate")
+    assert network.transition("configure")
+    assert network.transition("activate")
     vehicle = Vehicle(network)
     assert vehicle.step(125, 525).speed == speed
     vehicle.until_moving()
@@ -43,20 +37,20 @@ def bring_up(network, speed):
 def test_a_manager_can_take_it_through_every_state(network, tmp_path):
     node, reports = network.start("navigator", autostart=False), Reports(network)
     assert network.call(GetState, "navigator/get_state").current_state.label == "unconfigured"
-    assert not change(network, "configure")
+    assert not network.transition("configure")
     network.until(lambda: "mission is not set" in reports["problem"])
     assert set_parameter(network, "mission", str(write_mission(tmp_path))).successful
     assert "speed is -1; allowed" in set_parameter(network, "speed", -1).reason
     vehicle = bring_up(network, speed=20)
 
-    assert change(network, "deactivate")
+    assert network.transition("deactivate")
     vehicle.until_stopped()
     network.until(lambda: "inactive" in reports["reason"])
-    assert change(network, "cleanup")
+    assert network.transition("cleanup")
     assert set_parameter(network, "speed", 5).successful
     vehicle = bring_up(network, speed=5)
 
-    assert change(network, "shutdown")
+    assert network.transition("shutdown")
     vehicle.until_stopped()
     assert node.stop() == 0
 

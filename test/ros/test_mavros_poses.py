@@ -1,6 +1,5 @@
 """mavros.launch.xml beside a MAVROS whose autopilot streams nothing until it is asked."""
 
-import os
 import sys
 
 import pytest
@@ -8,7 +7,7 @@ from diagnostic_msgs.srv import AddDiagnostics
 from geometry_msgs.msg import PoseStamped
 from rclpy.qos import qos_profile_sensor_data
 from support.launch import nodes_of, start
-from support.ros import ROOT
+from support.ros import STAND_INS
 
 WITHOUT_MAVROS = """
 import sys
@@ -38,7 +37,7 @@ class Mavros:
 
 @pytest.fixture
 def asker(network):
-    network.environment["PYTHONPATH"] += f"{os.pathsep}{ROOT / 'test/support/stand_ins'}"
+    network.install(STAND_INS)
     nodes = nodes_of("mavros.launch.xml", mission="m.yaml", namespace="uav", pose_rate=4)
     (node,) = (node for node in nodes if node.executable == "mavros_poses")
     return start(network, node)

@@ -35,6 +35,15 @@ def test_whole_numbers_text_and_lists_override_the_file(declare, tmp_path):
     assert parameters.read(NavigatorSettings) == NavigatorSettings(rate=10)
 
 
+def test_waypoints_and_the_endurance_are_parameters(declare, tmp_path):
+    parameters = declare(waypoints=[100, 200, 300, 400], endurance=600)
+    path = write_mission(tmp_path, waypoints=[{"x": 5, "y": 5}])
+    mission = Mission.load(path, parameters.given(Mission))
+    assert [(point.x, point.y) for point in mission.waypoints] == [(100, 200), (300, 400)]
+    assert mission.endurance == 600
+    assert len(Mission.load(path, declare().given(Mission)).waypoints) == 1
+
+
 def test_the_flights_height_and_time_are_parameters(declare, tmp_path):
     values = {"altitude": 50, "flight_time": "2027-03-01T10:00:00Z", "fences": "union"}
     mission = Mission.load(write_mission(tmp_path), declare(**values).given(Mission))
@@ -47,6 +56,9 @@ def test_the_flights_height_and_time_are_parameters(declare, tmp_path):
         ({"speed": True}, "parameter speed is True; allowed: a number from"),
         ({"speed": float("nan")}, "parameter speed is nan; allowed"),
         ({"grid": [10, 100000]}, r"parameter grid\[1\] is 100000; allowed"),
+        ({"waypoints": [1, 2, 3]}, r"waypoints is \[1, 2, 3\]; allowed: the name of a file, or a"),
+        ({"waypoints": ["1", "north"]}, r"parameter waypoints\[0\].y is 'north'; allowed"),
+        ({"endurance": 0}, "parameter endurance is 0; allowed"),
         ({"rate": 0}, "parameter rate is 0; allowed"),
         ({"sped": 5}, r"unknown parameter sped with the value 5 \(did you mean speed"),
         ({"goal": [1.0, 2.0]}, r"unknown parameter goal .*goal\.x"),

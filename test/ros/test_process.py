@@ -4,17 +4,11 @@ from itertools import pairwise
 
 import pytest
 from std_srvs.srv import Trigger
-from support.ros import ros_arguments
+from support.ros import WITHOUT_EVENTS, ros_arguments
 from support.ros_vehicle import Vehicle, header, velocity, write_mission
 
 from minimax_nav.ros.messages import to_pose
 
-WITHOUT_EVENTS = """
-import sys
-sys.modules["rclpy.experimental"] = None
-from minimax_nav.ros.main import navigator
-sys.exit(navigator())
-"""
 HANGING = """
 import sys, time
 from minimax_nav import Navigator

@@ -17,6 +17,8 @@ from pathlib import Path
 from unittest import mock
 
 import rclpy
+from lifecycle_msgs.msg import Transition
+from lifecycle_msgs.srv import ChangeState
 from rcl_interfaces.srv import GetParameters
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
@@ -25,6 +27,13 @@ from minimax_nav.ros.loopback import private_domain
 
 ROOT = Path(__file__).parents[2]
 DEADLINE = 300  # seconds; enough for a cold compile on a busy machine
+STAND_INS = ROOT / "test/support/stand_ins"
+WITHOUT_EVENTS = """
+import sys
+sys.modules["rclpy.experimental"] = None
+from minimax_nav.ros.main import navigator
+sys.exit(navigator())
+"""
 
 
 class Process:
@@ -89,6 +98,10 @@ class Network(ExitStack):
                 process.popen.kill()
             print(process.output)
 
+    def install(self, folder):
+        """Let the nodes that start from now on import the packages in `folder`."""
+        self.environment["PYTHONPATH"] += f"{os.pathsep}{folder}"
+
     def run(self, command, **environment):
         """Start any command in this domain. An environment value of None unsets the variable."""
         merged = {
@@ -118,13 +131,18 @@ class Network(ExitStack):
         """Send the request once, since a second `change_state` would not do the same."""
         client = self.node.create_client(kind, service)
         self.until(client.service_is_ready)
-        self._until_known_to(service.rpartition("/")[0])
+        self.until_known_to(service.rpartition("/")[0])
         future = client.call_async(kind.Request(**fields))
         self.until(future.done)
         self.node.destroy_client(client)
         return future.result()
 
-    def _until_known_to(self, node):
+    def transition(self, label):
+        """Whether the navigator has made that lifecycle transition."""
+        request = {"transition": Transition(label=label)}
+        return self.call(ChangeState, "navigator/change_state", **request).success
+
+    def until_known_to(self, node):
         """Wait until that node has discovered every client made so far.
 
         `service_is_ready` shows only that we know the server, which drops its reply to a client

@@ -6,7 +6,7 @@ import numpy as np
 import yaml
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import PoseStamped, TwistStamped, Vector3Stamped
-from nav_msgs.msg import OccupancyGrid
+from nav_msgs.msg import OccupancyGrid, Path
 from std_msgs.msg import Float64, Header
 
 from minimax_nav.recording.fields import to_command, to_seconds
@@ -46,6 +46,19 @@ def mask(values, resolution=50.0, frame="map"):
     return message
 
 
+def path(*places, frame="map"):
+    """Only the path has a frame, and not its poses."""
+    return Path(header=header(frame=frame), poses=[to_pose(Header(), *place) for place in places])
+
+
+def places(poses):
+    return [(pose.pose.position.x, pose.pose.position.y) for pose in poses]
+
+
+def nearest(track, place):
+    return np.hypot(*(track - place).T).min()
+
+
 def picture(message):
     return np.array(message.data).reshape(message.info.height, message.info.width)
 
@@ -57,9 +70,9 @@ def velocity(message):
 class Reports:
     """One node's entries on /diagnostics."""
 
-    def __init__(self, network, namespace=""):
+    def __init__(self, network, namespace="", node="navigator"):
         self._heard = network.listen(DiagnosticArray, "/diagnostics")
-        self._node = f"/{namespace}/navigator".replace("//", "/")
+        self._node = f"/{namespace}/{node}".replace("//", "/")
 
     def __getitem__(self, key):
         for message in reversed(self._heard):
@@ -120,16 +133,24 @@ class Vehicle:
         return odd_stamp is not None or abs(answered - self.stamp) < 1e-6
 
     def fly(self, sensor=lambda x, y: 0.0, samples=200):
-        """Obey commands for a second each, until arrival. Returns the track and the last one."""
+        """Obey commands for a second each, to the goal or home. Returns the track and the last."""
         track = [self.position]
         for _ in range(samples):
             (x, y) = track[-1]
             command = self.step(x, y, sensor(x, y))
-            if command.status == "arrived":
+            if command.status == "arrived" or command.hold == "home":
                 break
             track.append((x + command.velocity[0], y + command.velocity[1]))
         self.position = track[-1]
         return np.array(track), command
+
+    def until_holding(self, reason):
+        """Returns the command. A hold that a service asks for begins at the node's next tick."""
+        self.network.until(lambda: reason in self.step(*self.position).reason)
+        return to_command(self.answers[-1])
+
+    def until_flying(self):
+        self.network.until(lambda: self.step(*self.position).status == "flying")
 
     def until_moving(self):
         self.network.until(lambda: any(velocity(self.velocities[-1])))
