@@ -54,9 +54,9 @@ def test_a_plan_without_a_usable_fence_is_refused(read, fence, message):
 
 def test_a_plans_waypoints_are_not_ignored_in_silence(read):
     plan = qgc_plan(circles=[(False, (0, 0), 9)])
-    assert read(plan | {"mission": {"items": []}}).zones.warnings == []
-    [warning] = read(plan | {"mission": {"items": [{}, {}]}}).zones.warnings
-    assert warning.startswith("f.plan: only the fence is read") and "(2)" in warning
+    assert read(plan | {"mission": {"items": []}}).left_out == ()
+    [warning] = read(plan | {"mission": {"items": [{}, {}]}}).left_out
+    assert warning.startswith("f.plan: only the fence is read") and "(2); to fly them" in warning
 
 
 def test_a_fence_does_not_give_the_area_to_a_swapped_origin(read):
