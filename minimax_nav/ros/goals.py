@@ -1,7 +1,7 @@
 """What the vehicle is told in flight: a goal, a path, to stop, or to go home."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from time import monotonic
 
@@ -24,7 +24,14 @@ LAST_MARGIN = 5.0  # seconds of endurance to spare, under which a flight home is
 
 
 class Goals:
-    def __init__(self, wiring: Wiring, runtime: Runtime, wait: bool) -> None:
+    def __init__(
+        self,
+        wiring: Wiring,
+        runtime: Runtime,
+        wait: bool,
+        changed: Callable[[], object] = lambda: None,
+    ) -> None:
+        """`changed` is called when `hold` may have."""
         self.problem = ""  # why the latest goal was refused
         self.veto = ""  # why the goal in force must not be flown to
         self.cancelled = ""  # why there is no goal to fly to
@@ -34,7 +41,7 @@ class Goals:
         self._stamp, self._taken_at = 0.0, -math.inf  # of the goal in force
         self._early: tuple[Sequence[PoseStamped], Header, list[Point]] | None = None
         self._homeward = False  # whether it had turned home when it was cancelled
-        self._waits = wait
+        self._waits, self._changed = wait, changed
         self._paths = wiring.publisher(Path, "waypoints", LATCHED)
         self._goals = wiring.publisher(PoseStamped, "goal", LATCHED)
         wiring.subscribe(PoseStamped, "goal_pose", self._on_goal, RELIABLE)
@@ -69,6 +76,7 @@ class Goals:
         if self._must_fly(command):
             return "it is flying home, and its endurance leaves no time to wait"
         self.cancelled, self.order, self._homeward = reason, object(), bool(command.returning)
+        self._changed()
         return ""
 
     def tend(self, command: Command) -> None:
@@ -78,7 +86,7 @@ class Goals:
             self._replace()
         self._homeward &= bool(command.returning)
         if self._must_fly(command) or (command.returning and not self._homeward):
-            self.cancelled, self._waits = "", False  # waiting must not use up the way home
+            self._release()  # waiting must not use up the way home
 
     def frame_known(self) -> None:
         """A goal that came before the first pose can only now be placed."""
@@ -122,8 +130,8 @@ class Goals:
             self._runtime.take(ReturnHome(monotonic()))
         except InputError as error:
             return str(error)
-        self.cancelled = self.veto = ""
-        self._waits = False
+        self.veto = ""
+        self._release()
         return ""
 
     def _fly_through(self, places: Sequence[Point], resume: bool) -> None:
@@ -144,9 +152,13 @@ class Goals:
         self._replace()
 
     def _replace(self) -> None:
-        self.problem = self.veto = self.cancelled = ""
-        self.order, self._waits = object(), False
+        self.problem, self.veto, self.order = "", "", object()
+        self._release()
         self._announce()
+
+    def _release(self) -> None:
+        self.cancelled, self._waits = "", False
+        self._changed()
 
     def _task(self) -> tuple[object, ...]:
         navigator = self._navigator

@@ -29,7 +29,9 @@ class Guidance:
         self._runtime = runtime = self.host.runtime
         self._control = Control(wiring, runtime, settings, self._frame_known)
         # Endpoints are discovered in order, so an answer on `goal` shows that `command` works.
-        self._goals = Goals(wiring, runtime, settings.wait_for_goal)
+        self._goals = Goals(
+            wiring, runtime, settings.wait_for_goal, lambda: self._engage(monotonic())
+        )
         self._actions = Actions(wiring, runtime, self._goals, settings.action_patience)
         self._masks = Masks(wiring, runtime, settings.wait_for_mask)
         self._engagement = Engagement(wiring, settings.engaged, lambda: self.tend(monotonic()))

@@ -46,7 +46,7 @@ def shared(tmp_path_factory):
 def vehicle(shared):
     assert shared.network.call(Trigger, "navigator/reset").success
     shared.start_flight()
-    shared.until_flying()
+    assert shared.hover().status == "flying"
     return shared
 
 
@@ -62,7 +62,7 @@ def next_feedback(vehicle, goal):
         place = goal.feedback and goal.feedback[-1].current_pose.pose.position
         return place and (place.x, place.y) == vehicle.position
 
-    vehicle.step(*vehicle.position)
+    vehicle.hover()
     vehicle.network.until(here)
     return goal.feedback[-1]
 
@@ -114,7 +114,7 @@ def test_a_cancelled_goal_stops_the_vehicle_until_the_next(vehicle):
     vehicle.fly(samples=3)
     assert goal.cancel()
     goal.ends(CANCELED, Code.CANCELLED)
-    assert vehicle.until_holding("cancelled").speed == 0
+    assert vehicle.hover().hold == "cancelled"
     vehicle.until_stopped()
     again = vehicle.client.to(525, 825)
     vehicle.fly()
@@ -150,7 +150,7 @@ def test_the_services_abort_a_goal(vehicle, service, code):
     goal = vehicle.client.to(525, 825)
     vehicle.fly(samples=10)
     assert vehicle.network.call(Trigger, f"navigator/{service}").success
-    goal.ends(ABORTED, code, "asked to", doing=lambda: vehicle.step(*vehicle.position))
+    goal.ends(ABORTED, code, "asked to", doing=vehicle.hover)
 
 
 def test_a_goal_that_is_walled_in_fails_and_is_not_flown_once_the_wall_is_gone(vehicle):
@@ -161,7 +161,7 @@ def test_a_goal_that_is_walled_in_fails_and_is_not_flown_once_the_wall_is_gone(v
     goal.ends(ABORTED, Code.NO_ROUTE, "no route", doing=lambda: vehicle.step(125, 525))
     masks.publish(mask(0 * wall))
     vehicle.network.until(lambda: vehicle.reports["keep-out masks"] == "2")
-    assert vehicle.until_holding("NO_ROUTE").hold == "cancelled"
+    assert vehicle.hover().reason.startswith("cancelled: the action ended with NO_ROUTE")
 
 
 def test_a_goal_fails_without_a_position(vehicle):
@@ -178,12 +178,12 @@ def test_no_goal_is_left_unanswered_through_the_lifecycle(network, tmp_path, pro
     node = network.run([sys.executable, *program, *ros_arguments(mission=write_mission(tmp_path))])
     vehicle, client = Vehicle(network), Client(network)
     goal = client.to(525, 825)
-    vehicle.until_flying()
+    assert vehicle.hover().status == "flying"
     assert network.transition("deactivate")
     goal.ends(ABORTED, Code.DEACTIVATED)
     assert not client.to(525, 825).handle.accepted
     assert network.transition("activate")
-    vehicle.until_holding("DEACTIVATED")
+    assert "DEACTIVATED" in vehicle.hover().reason
 
     assert network.transition("deactivate") and network.transition("cleanup")
     network.until(lambda: not network.node.count_publishers("navigate_to_pose/_action/status"))
@@ -215,9 +215,9 @@ def test_the_mavlink_node_waits_for_a_goal_cancels_it_and_flies_the_next(network
         assert goal.cancel()
         goal.ends(CANCELED, Code.CANCELLED)
         network.until(lambda: reports["reason"].startswith("cancelled"))
-        client.to(copter.east, 15).ends(SUCCEEDED)
+        client.to(copter.east, 13).ends(SUCCEEDED)
         assert node.stop() == 0
-    assert copter.north > 2
+    assert copter.north > 0.5
     assert copter.violations == []
 
 

@@ -44,7 +44,7 @@ def shared(tmp_path_factory):
 def vehicle(shared):
     assert shared.network.call(Trigger, "navigator/reset").success
     shared.start_flight()
-    shared.until_flying()
+    assert shared.hover().status == "flying"
     return shared
 
 
@@ -87,12 +87,12 @@ def test_a_cancelled_path_holds_and_is_resumed_when_it_is_sent_again(vehicle):
     send(vehicle, *CORNERS)
     assert vehicle.fly(samples=15)[1].waypoint == 1
     ask(vehicle, "cancel")
-    assert vehicle.until_holding("cancelled").speed == 0
+    assert vehicle.hover().hold == "cancelled"
     vehicle.until_stopped()
     vehicle.network.until(lambda: vehicle.reports["reason"].startswith("cancelled"))
     assert vehicle.reports["level"] == DiagnosticStatus.OK
     send(vehicle, *CORNERS)
-    command = vehicle.step(*vehicle.position)
+    command = vehicle.hover()
     assert (command.status, command.waypoint) == ("flying", 1)
 
 
@@ -109,11 +109,13 @@ def test_the_return_home_goes_round_a_zone_that_was_met_on_the_way_out(vehicle):
 def test_a_cancelled_vehicle_does_not_wait_until_it_cannot_get_home(vehicle):
     vehicle.fly(samples=20)
     ask(vehicle, "cancel")
-    held = vehicle.until_holding("cancelled")
+    held = vehicle.hover()
+    assert held.hold == "cancelled"
     assert 0 < held.margin < ENDURANCE - 20
-    vehicle.network.until(lambda: vehicle.step(*vehicle.position).returning)
-    vehicle.network.until(lambda: vehicle.reports["state"] == "flying")
-    assert "endurance" in vehicle.reports["returning"]
+    while (held := vehicle.hover()).margin > 0 and not held.returning:
+        vehicle.stamp += 9
+    assert held.returning
+    vehicle.network.until(lambda: " left" in vehicle.reports["returning"])
     assert vehicle.fly()[1].hold == "home"
 
 

@@ -1,11 +1,13 @@
+import json
 import sys
 
 import pytest
 import rclpy
 from rclpy.parameter import Parameter
 from support.launch import launch
+from support.plans import item, plan
 from support.ros import ROOT
-from support.ros_vehicle import Vehicle, write_mission
+from support.ros_vehicle import Reports, Vehicle, write_mission
 from support.tables import assert_documented
 
 from minimax_nav import InputError, Mission
@@ -42,6 +44,20 @@ def test_waypoints_and_the_endurance_are_parameters(declare, tmp_path):
     assert [(point.x, point.y) for point in mission.waypoints] == [(100, 200), (300, 400)]
     assert mission.endurance == 600
     assert len(Mission.load(path, declare().given(Mission)).waypoints) == 1
+
+
+def test_a_plan_is_a_parameter_and_what_it_leaves_out_is_logged(network, tmp_path):
+    items = item(16, (300, 300)), item(19, (400, 300), first=30), item(16, (400, 600))
+    (tmp_path / "survey.plan").write_text(json.dumps(plan(*items)))
+    path = write_mission(tmp_path)
+    mission = Mission.load(path, {"waypoints": "survey.plan"})
+    node, reports = (
+        network.start("navigator", mission=path, waypoints="survey.plan"),
+        Reports(network),
+    )
+    network.until(lambda: reports["waypoints"] == str(len(mission.waypoints)))
+    assert mission.waypoints and mission.left_out
+    assert all(sentence in node.output for sentence in mission.left_out)
 
 
 def test_the_flights_height_and_time_are_parameters(declare, tmp_path):

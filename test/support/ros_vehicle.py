@@ -144,13 +144,8 @@ class Vehicle:
         self.position = track[-1]
         return np.array(track), command
 
-    def until_holding(self, reason):
-        """Returns the command. A hold that a service asks for begins at the node's next tick."""
-        self.network.until(lambda: reason in self.step(*self.position).reason)
-        return to_command(self.answers[-1])
-
-    def until_flying(self):
-        self.network.until(lambda: self.step(*self.position).status == "flying")
+    def hover(self):
+        return self.step(*self.position)
 
     def until_moving(self):
         self.network.until(lambda: any(velocity(self.velocities[-1])))
