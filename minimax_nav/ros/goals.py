@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from time import monotonic
 
@@ -13,6 +14,7 @@ from minimax_nav.errors import InputError
 from minimax_nav.guidance.command import Command, Hold
 from minimax_nav.guidance.events import NewFlight, ReturnHome, Waypoints
 from minimax_nav.guidance.runtime import Runtime
+from minimax_nav.mission.waypoints import Waypoint
 from minimax_nav.recording.fields import DEFAULT_FRAME, to_seconds
 from minimax_nav.ros.frames import Frames
 from minimax_nav.ros.messages import LATCHED, RELIABLE, to_pose, to_stamp
@@ -43,6 +45,7 @@ class Goals:
         self._homeward = False  # whether it had turned home when it was cancelled
         self._waits, self._changed = wait, changed
         self._paths = wiring.publisher(Path, "waypoints", LATCHED)
+        self._writer = wiring.enter_context(ThreadPoolExecutor(1, "waypoints"))
         self._goals = wiring.publisher(PoseStamped, "goal", LATCHED)
         wiring.subscribe(PoseStamped, "goal_pose", self._on_goal, RELIABLE)
         wiring.subscribe(Path, "goal_path", self._on_path, RELIABLE)
@@ -167,9 +170,13 @@ class Goals:
     def _announce(self) -> None:
         goal, self._announced = self._navigator.goal, self._task()
         header = Header(stamp=to_stamp(self._stamp), frame_id=self._wiring.header().frame_id)
-        poses = [to_pose(header, point.x, point.y) for point in self._navigator.waypoints]
-        self._paths.publish(Path(header=header, poses=poses))
         self._goals.publish(to_pose(header, goal.x, goal.y))
+        self._writer.submit(self._publish_path, header, self._navigator.waypoints)
+
+    def _publish_path(self, header: Header, waypoints: Sequence[Waypoint]) -> None:
+        """On a thread of its own, since a long one would hold up a setpoint."""
+        poses = [to_pose(header, point.x, point.y) for point in waypoints]
+        self._paths.publish(Path(header=header, poses=poses))
 
 
 def _named(place: Point) -> str:

@@ -1,5 +1,6 @@
 """The `mavlink` node: the autopilot link, with the navigator node's goals, views and services."""
 
+import gc
 import time
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -62,6 +63,7 @@ class MavlinkNode(Node):
         if settings.share and mission.origin is None:
             raise InputError("share needs `origin` in the mission: no two autopilots have the same")
         check_memory_is_placed(mission, None if settings.memory == NO_MEMORY else settings.memory)
+        gc.freeze()  # a full collection of numba's objects would hold up a setpoint
         self._diagnostics = Diagnostics(self)
         self._latest: Stepped | None = None
         self._slowest = 0.0

@@ -6,6 +6,7 @@ Humble's result is empty, and Jazzy's has an error. Kilted wraps the list of pos
 
 import math
 from collections.abc import Collection
+from functools import cached_property
 from typing import Any
 
 from builtin_interfaces.msg import Duration
@@ -36,14 +37,16 @@ class Messages:
         given = request.poses if hasattr(request, "poses") else [request.pose]
         self.poses: list[PoseStamped] = getattr(given, "goals", given)
         self.header: Header = getattr(given, "header", Header())
-        self._done, self._statuses = 0, []
-        if hasattr(kind.Result, "waypoint_statuses"):
-            from nav2_msgs.msg import WaypointStatus
+        self._done = 0
 
-            self._statuses = [
-                WaypointStatus(waypoint_index=index, waypoint_pose=pose)
-                for index, pose in enumerate(self.poses)
-            ]
+    @cached_property
+    def _statuses(self) -> list[Any]:
+        if not hasattr(self._kind.Result, "waypoint_statuses"):
+            return []
+        from nav2_msgs.msg import WaypointStatus
+
+        poses = enumerate(self.poses)
+        return [WaypointStatus(waypoint_index=index, waypoint_pose=pose) for index, pose in poses]
 
     def advance(self, done: int, skipped: Collection[int]) -> None:
         """The first `done` poses have been passed or skipped."""
