@@ -1,12 +1,14 @@
 """Paths, the services, other frames and progress, on one node that has no `nav2_msgs`."""
 
 import math
+import re
 
 import pytest
 from diagnostic_msgs.msg import DiagnosticStatus
 from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import Path
 from std_srvs.srv import Trigger
+from support.pilots import strip
 from support.ros import STAND_INS, Network
 from support.ros_vehicle import Reports, Vehicle, header, nearest, path, places, write_mission
 from visualization_msgs.msg import MarkerArray
@@ -165,3 +167,12 @@ def test_a_node_can_wait_for_a_goal_which_is_transformed_at_the_first_pose(netwo
     network.until(lambda: (200, 300) in places(goals), lambda: requests.publish(goal), 0.2)
     network.until(lambda: places(goals)[-1] != (200, 300), lambda: poses.publish(pose))
     assert places(goals)[-1] == pytest.approx((200, 200))
+
+
+def test_the_simulator_takes_its_waypoints_from_the_navigator(network, tmp_path):
+    """The first line crosses the goal's disc, which the simulator's own mission would end at."""
+    mission, _ = strip({"area": {"x": [-100, 300], "y": [-150, 150]}}, time_limit=99).save(tmp_path)
+    network.start("navigator", mission=mission, waypoints=[50, 0, 200, 0])
+    simulator = network.start("simulator", scenario=mission, flights=1, lockstep=True)
+    assert simulator.wait() == 0
+    assert float(re.search(r"arrived in (\S+) s", simulator.output)[1]) > 25
