@@ -1,11 +1,13 @@
+import json
 import sys
 
 import pytest
 import rclpy
 from rclpy.parameter import Parameter
 from support.launch import launch
+from support.plans import item, plan
 from support.ros import ROOT
-from support.ros_vehicle import Vehicle, write_mission
+from support.ros_vehicle import Reports, Vehicle, write_mission
 from support.tables import assert_documented
 
 from minimax_nav import InputError, Mission
@@ -35,6 +37,29 @@ def test_whole_numbers_text_and_lists_override_the_file(declare, tmp_path):
     assert parameters.read(NavigatorSettings) == NavigatorSettings(rate=10)
 
 
+def test_waypoints_and_the_endurance_are_parameters(declare, tmp_path):
+    parameters = declare(waypoints=[100, 200, 300, 400], endurance=600)
+    path = write_mission(tmp_path, waypoints=[{"x": 5, "y": 5}])
+    mission = Mission.load(path, parameters.given(Mission))
+    assert [(point.x, point.y) for point in mission.waypoints] == [(100, 200), (300, 400)]
+    assert mission.endurance == 600
+    assert len(Mission.load(path, declare().given(Mission)).waypoints) == 1
+
+
+def test_a_plan_is_a_parameter_and_what_it_leaves_out_is_logged(network, tmp_path):
+    items = item(16, (300, 300)), item(19, (400, 300), first=30), item(16, (400, 600))
+    (tmp_path / "survey.plan").write_text(json.dumps(plan(*items)))
+    path = write_mission(tmp_path)
+    mission = Mission.load(path, {"waypoints": "survey.plan"})
+    node, reports = (
+        network.start("navigator", mission=path, waypoints="survey.plan"),
+        Reports(network),
+    )
+    network.until(lambda: reports["waypoints"] == str(len(mission.waypoints)))
+    assert mission.waypoints and mission.left_out
+    assert all(sentence in node.output for sentence in mission.left_out)
+
+
 def test_the_flights_height_and_time_are_parameters(declare, tmp_path):
     values = {"altitude": 50, "flight_time": "2027-03-01T10:00:00Z", "fences": "union"}
     mission = Mission.load(write_mission(tmp_path), declare(**values).given(Mission))
@@ -47,6 +72,9 @@ def test_the_flights_height_and_time_are_parameters(declare, tmp_path):
         ({"speed": True}, "parameter speed is True; allowed: a number from"),
         ({"speed": float("nan")}, "parameter speed is nan; allowed"),
         ({"grid": [10, 100000]}, r"parameter grid\[1\] is 100000; allowed"),
+        ({"waypoints": [1, 2, 3]}, r"waypoints is \[1, 2, 3\]; allowed: the name of a file, or a"),
+        ({"waypoints": ["1", "north"]}, r"parameter waypoints\[0\].y is 'north'; allowed"),
+        ({"endurance": 0}, "parameter endurance is 0; allowed"),
         ({"rate": 0}, "parameter rate is 0; allowed"),
         ({"sped": 5}, r"unknown parameter sped with the value 5 \(did you mean speed"),
         ({"goal": [1.0, 2.0]}, r"unknown parameter goal .*goal\.x"),
