@@ -11,7 +11,7 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from minimax_nav.cli.outputs import SUFFIXES, check_outputs, files_of
+from minimax_nav.cli.outputs import SUFFIXES, check_outputs
 from minimax_nav.cli.scenario_options import LEARNERS, add_scenario_options, chosen_scenario
 from minimax_nav.cli.take_off import check_goal
 from minimax_nav.errors import InputError
@@ -56,7 +56,7 @@ def run(args: argparse.Namespace) -> int:
         scenario = scenario.with_learner(args.learner)
     field = scenario.world.field
     named = *find(args.scenario), args.world, args.memory, field.file if field else None
-    check_outputs(args, [*named, *files_of(scenario.mission)])
+    check_outputs(args, [*named, *scenario.mission.files])
     writers = {path: _writer_for(name) for name in OUTPUTS if (path := getattr(args, name))}
     check_goal(scenario, args.memory)
     _note_empty_world(scenario)

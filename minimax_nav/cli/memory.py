@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from minimax_nav.cli.outputs import check_outputs, files_of
+from minimax_nav.cli.outputs import check_outputs
 from minimax_nav.cli.places import add_place, chosen_place
 from minimax_nav.errors import InputError
 from minimax_nav.files import write_whole
@@ -37,7 +37,7 @@ def run(args: argparse.Namespace) -> int:
 
     file = find(args.mission)[0] if args.mission else None
     mission = Mission.load(file) if file else None
-    check_outputs(args, [args.memory, file, *(files_of(mission) if mission else ())])
+    check_outputs(args, [args.memory, file, *(mission.files if mission else ())])
     memory, now = load(args.memory, mission), time.time()
     survey = Survey(memory, mission, now)
     origin = survey.frame.origin

@@ -12,7 +12,7 @@ from minimax_nav.errors import InputError
 from minimax_nav.recording.formats import is_journal
 
 if TYPE_CHECKING:
-    from minimax_nav.mission.mission import Mission
+    pass
 
 SUFFIXES = {
     "record": (".mcap",),
@@ -41,12 +41,6 @@ def check_outputs(args: argparse.Namespace, inputs: Iterable[Input] = ()) -> Non
                 raise InputError(f"{path}: is an input; choose another name for --{option}")
             _check_name(option, path)
             _check_replaceable(option, path)
-
-
-def files_of(mission: "Mission") -> list[Path]:
-    """Those that a mission names, and those that they name."""
-    sources = mission.zones.sources if mission.zones else ()
-    return [file for source in sources for file in source.files]
 
 
 def _is_same(first: Path, second: Path) -> bool:

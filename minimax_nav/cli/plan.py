@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from minimax_nav.cli.outputs import check_outputs, files_of
+from minimax_nav.cli.outputs import check_outputs
 from minimax_nav.cli.places import add_place, chosen_place
 from minimax_nav.errors import GoalError, InputError
 from minimax_nav.files import write_whole
@@ -52,7 +52,7 @@ def run(args: argparse.Namespace) -> int:
     args.mission, _ = find(args.mission)
     mission = Mission.load(args.mission)
     _check_exports(args, mission)
-    check_outputs(args, [args.mission, args.memory, *files_of(mission)])
+    check_outputs(args, [args.mission, args.memory, *mission.files])
     start = chosen_place(args, "from", mission.origin, args.mission)
     assert start is not None
 

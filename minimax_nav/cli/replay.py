@@ -9,7 +9,7 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from minimax_nav.cli.outputs import check_outputs, files_of
+from minimax_nav.cli.outputs import check_outputs
 from minimax_nav.cli.sensor_options import add_thresholds, thresholds
 from minimax_nav.errors import InputError
 from minimax_nav.recording.formats import files_in, has_logs, is_bag, is_journal, log_format
@@ -84,7 +84,7 @@ def run(args: argparse.Namespace) -> int:
     from minimax_nav.guidance.memory_file import load_if_present
 
     recording = _read(args)
-    check_outputs(args, files_of(recording.mission))
+    check_outputs(args, recording.mission.files)
     kept = load_if_present(args.memory, recording.mission) if args.memory else None
 
     from minimax_nav.recording.replay import replay

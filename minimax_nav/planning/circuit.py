@@ -11,6 +11,7 @@ from minimax_nav.planning.polyline import Polyline
 from minimax_nav.vehicle.motion import Motion
 
 _SLOWEST = 0.25  # of the speed, at any corner
+_TIGHTER = 0.7  # since a vehicle that lags is steered for a point well beyond the corner
 _RUN_OUT = 3.0  # turning radii, by which a fixed wing has settled on a line after a U-turn
 _JOG = 3.0  # turning radii; it cannot follow a shorter leg between two sharp turns
 
@@ -22,7 +23,7 @@ def cut_radius(radius: float, turn: float) -> float:
 
 def corner_speed(radius: float, turn: float, turn_radius: float) -> float:
     """The share of its speed at which a multirotor can fly that arc."""
-    return min(max(math.sqrt(cut_radius(radius, turn) / turn_radius), _SLOWEST), 1.0)
+    return min(max(math.sqrt(cut_radius(_TIGHTER * radius, turn) / turn_radius), _SLOWEST), 1.0)
 
 
 class Circuit:

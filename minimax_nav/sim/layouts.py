@@ -34,7 +34,9 @@ class Layouts:
     def __init__(self, mission: Mission, start: Point) -> None:
         self.mission, self.start = mission, start
         places = [(each.x, each.y) for each in mission.waypoints]
-        self.legs = list(pairwise([start, *places, (mission.goal.x, mission.goal.y)]))  # the way as drawn
+        self.legs = list(
+            pairwise([start, *places, (mission.goal.x, mission.goal.y)])
+        )  # the way as drawn
         self.size = min(mission.zone_radius, min(mission.area.size) / LEAST_WIDTH)
         across, up = (math.ceil(LEAST_RASTER / cells) for cells in mission.exemplars.shape)
         blocked = mission.keep_out.blocked.repeat(across, 0).repeat(up, 1)

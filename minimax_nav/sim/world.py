@@ -30,7 +30,7 @@ class WorldError(InputError):
 @dataclass(frozen=True)
 class World:
     start: tuple[float, float] | None = setting(
-        "Where each flight begins; by default near the corner furthest from the goal",
+        "Where each flight begins; by default a plan's home, or the corner far from the goal",
         None,
         unit="m",
     )
@@ -103,6 +103,8 @@ class World:
     def start_in(self, mission: Mission) -> Point:
         if self.start is not None:
             return self.start
+        if mission.imported and mission.imported.home:
+            return mission.imported.home
         return _far_end(mission.area.x, mission.goal.x), _far_end(mission.area.y, mission.goal.y)
 
     def time_limit_in(self, mission: Mission) -> float:

@@ -42,7 +42,7 @@ def test_it_flies_the_waypoints_in_order_and_returns_home_and_that_replays(tmp_p
     assert "left out: camera commands (item 8)" in told(bench.autopilot)
     bench.engage().arrive()
     order, miss = passes(bench.autopilot, CORNERS)
-    assert order == sorted(order) and miss < 12
+    assert order == sorted(order) and miss < 8
     assert math.dist(bench.autopilot.track[-1], HOME) < 8
     bench.run(2)
     assert any(line.startswith("flew 6 of 6 waypoints") for line in told(bench.autopilot))
@@ -87,7 +87,7 @@ def test_a_new_upload_begins_at_its_first_waypoint_and_a_repeated_one_changes_no
     copter.items = [waypoint(0, -70), waypoint(30, -70, radius=4)]
     assert bench.run(11, lambda: len(bench.navigator.waypoints) == 2)
     bench.arrive()
-    assert passes(copter, [(0, -70)])[1] < 12 and bench.navigator.goal.radius == 4
+    assert passes(copter, [(0, -70)])[1] < 8 and bench.navigator.goal.radius == 4
     assert sum(line.startswith("took the mission") for line in told(copter)) == 2
 
 

@@ -26,11 +26,11 @@ def test_a_polyline_is_measured_along_its_length():
 
 
 def test_a_multirotor_slows_to_the_speed_of_the_arc_that_fits():
-    assert corner_speed(10, math.pi / 2, 40) == pytest.approx(0.5)
+    assert corner_speed(10, math.pi / 2, 28) == pytest.approx(0.5)
     assert corner_speed(10, 0, 40) == 1 and corner_speed(10, math.pi, 40) == 0.25
     made = circuit({"acceleration": 2.5})
     assert np.array_equal(made.line.points, U.points)
-    assert made.corners == [(600, pytest.approx(0.5)), (650, pytest.approx(0.5))]
+    assert made.corners == [(600, pytest.approx(0.175**0.5)), (650, pytest.approx(0.175**0.5))]
 
 
 def test_a_fixed_wing_turns_beyond_the_ends_of_the_lines():
