@@ -53,9 +53,11 @@ def along_path(s: State) -> tuple[float, float]:
     ):
         k += 1
     s.passed = k
-    if k == last:
-        x, y, radius, side = s.circles[s.kept]
-        near = abs(math.hypot(at.x - x, at.y - y) - radius) < lost
+    x, y, radius, side = s.circles[s.kept]
+    near = abs(math.hypot(at.x - x, at.y - y) - radius) < lost
+    # A command stands for a sample, so the turn is due as soon as the circle is within the lead.
+    due = k + 1 == last and math.hypot(path[last, 0] - at.x, path[last, 1] - at.y) < _lead(s)
+    if k == last or (due and near):
         return round_circle(s, x, y, radius, side) if near else (math.nan, math.nan)
 
     east, north = unit(path[k + 1, 0] - path[k, 0], path[k + 1, 1] - path[k, 1])
