@@ -8,6 +8,7 @@ import cmath
 import math
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import joblib
@@ -15,13 +16,13 @@ import numpy as np
 import shapely
 
 from benchmarks.measure import Row
-from minimax_nav import Command, GoalError, Mission, Navigator
+from minimax_nav import Command, GoalError, Mission, Navigator, Waypoint
 from minimax_nav.sim.flights import each_flight
 from minimax_nav.sim.record import Flight
 from minimax_nav.sim.scenario import Scenario
 from minimax_nav.sim.world import World
 
-MISSIONS, FLIGHTS = 500, 2
+MISSIONS, TOURS, FLIGHTS = 500, 100, 2
 
 
 class Trial(NamedTuple):
@@ -169,6 +170,31 @@ def outcomes(plane: bool, seed: int, without: tuple[str, ...] = ()) -> set[str]:
     return {name for name, happened in found.items() if happened}
 
 
+def toured(plane: bool, seed: int) -> Trial:
+    """With up to six waypoints anywhere outside the known zones, and in half an endurance."""
+    scenario, silence = trial(plane, seed)
+    mission, random = scenario.mission, np.random.default_rng([plane, seed, 1])
+    side, zones = mission.area.x[1], mission.zones
+    assert zones
+    places = random.uniform(0, side, (6, 2)).tolist()
+    waypoints = [Waypoint(x, y) for x, y in places if not zones.describe_at(x, y, mission.margin)]
+    endurance = random.uniform(2, 6) * side / mission.speed if seed % 2 else None
+    mission = mission.changed(waypoints=tuple(waypoints), endurance=endurance)
+    world = replace(scenario.world, time_limit=3 * (scenario.world.time_limit or 0))
+    return Trial(Scenario(scenario.name, mission, world), silence)
+
+
+def tour_outcomes(plane: bool, seed: int) -> set[str]:
+    flights = flown(toured(plane, seed))
+    found = {
+        "refused before take-off": not flights,
+        "broke a hard limit": any(f.breaches for f in flights),
+        "ended neither at the goal nor at home": any(f.out_of_time for f in flights),
+        "ran out of endurance": any(f.ran_out for f in flights),
+    }
+    return {name for name, happened in found.items() if happened}
+
+
 def run() -> Iterator[Row]:
     for name, plane in (("multirotors", False), ("planes", True)):
         counts = []
@@ -179,3 +205,7 @@ def run() -> Iterator[Row]:
         for fault in sorted({*counts[0], *counts[1]}):
             ours, bare = (each.get(fault, 0.0) for each in counts)
             yield Row(f"{MISSIONS:,} {name}: {fault}", ours, "%", "no filter", bare)
+        work = (joblib.delayed(tour_outcomes)(plane, seed) for seed in range(TOURS))
+        found = Counter(fault for each in joblib.Parallel(-1)(work) for fault in each)
+        for fault, count in sorted(found.items()):
+            yield Row(f"{TOURS:,} {name} with waypoints: {fault}", 100 * count / TOURS, "%")

@@ -29,6 +29,7 @@ class Homing:
         self._onward: tuple[Goal, float] | None = None  # seconds home from the flight's target
         self._course: Course | None = None
         self._seen, self._futile_since, self._due = -1, math.inf, True
+        self._tried_at = -math.inf
 
     def reason_to_turn(self, sample: Sample, home: Goal, left: float, under_way: bool) -> str:
         """Why the vehicle must turn home now, with `left` seconds of flight; or nothing."""
@@ -76,13 +77,15 @@ class Homing:
         if flight.phase is Phase.RETREATING:
             self._course = None
             return
-        if flight.course is not self._course or flight.adrift:
-            self._course = None
+        if flight.course is not self._course or flight.adrift or (home.x, home.y) != self._home:
+            self._course, self._home = None, (home.x, home.y)
         course, revision = self._course, flight.planner.map_revision
         self.margin = left - way.seconds(course) if course else self.margin
         news = self._seen != revision or self.margin < 0
-        again = news and self._flown > self._mission.zone_radius / 8
-        if self._work is None and (course is None or again):
+        again = course and news and self._flown > self._mission.zone_radius / 8
+        lost = course is None and (flight.phase is not Phase.WALLED_IN or self._is_due(sample))
+        if self._work is None and (lost or again):
+            self._tried_at = sample.clock
             self._work, self._seen, self._flown = self._choose(home, left), revision, 0.0
         self._work_on()
         flight.spare = self.margin
@@ -91,6 +94,10 @@ class Homing:
         self._work, self._course = None, None
         self._flight.longest = math.inf
         self._flight.await_route()
+
+    def _is_due(self, sample: Sample) -> bool:
+        """With no route, only new limits or new weather can open one."""
+        return sample.clock >= self._tried_at + 4 * self.way.planner.motion.window
 
     def _move(self, sample: Sample) -> float:
         before, self.way.here = self.way.here, (sample.x, sample.y)

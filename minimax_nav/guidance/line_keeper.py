@@ -152,13 +152,13 @@ class LineKeeper:
             ):  # with no way to the goal either, nothing is given up yet
                 self._skip_to(math.inf)
             return
-        course, gap = flight.course, math.dist((sample.x, sample.y), (self._aim.x, self._aim.y))
+        here = self._planner.local([(sample.x, sample.y), (self._aim.x, self._aim.y)])
+        gap, course = math.dist(*here), flight.course
         straight = course is not None and course.length - course.flown < 1.05 * gap
-        if gap <= self._aim.radius or (
-            straight and gap <= 2 * self._motion.reach + self._aim.radius
-        ):
+        near = gap <= self._aim.radius + 2 * self._motion.reach * straight
+        if near and (gap <= self._motion.gap_room or self._planner.is_open(here)):
             self._skip_to(self._target)
-            self._follow(complex(*self._planner.local([(sample.x, sample.y)])[0]))
+            self._follow(complex(*here[0]))
 
     def _retarget(self, target: float, goal: Goal) -> None:
         moved = 0.0 if target == self._target else target - self._target

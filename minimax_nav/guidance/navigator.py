@@ -351,6 +351,7 @@ class Navigator:
     def _under_way(self) -> None:
         self._arrived = self._arrival_confirmed = False
         self._touched_at, self._answered = math.inf, ()
+        self._progress.restart()
 
     def _set_off(self, wait: bool) -> None:
         self._vehicle.trust()
@@ -358,7 +359,6 @@ class Navigator:
         self._under_way()
         if self._tour:
             self._set_task()
-        self._progress.restart()
         self._set_off_at = self._clock.now
         self._mapper.forget(self._clock.now, math.inf)
         self._learner.start_flight(wait)
@@ -412,9 +412,12 @@ class Navigator:
         if not self.engaged:
             self._progress.restart()
             return Hold.NOT_ENGAGED, ""
-        # The way home is over known ground, and a battery does not wait for a sensor.
-        blind = None if self._task.returning else self._sensor.fault()
-        return self.imposed or blind or self._progress.fault(self._clock.now)
+        if self._task.returning:  # that is over known ground, and a battery does not wait
+            return self.imposed or (None if self._task.sortie.limited else self._stalled())
+        return self.imposed or self._sensor.fault() or self._stalled()
+
+    def _stalled(self) -> Fault | None:
+        return self._progress.fault(self._clock.now)
 
 
 def _reached(goal: Goal, before: complex | None, here: complex) -> bool:

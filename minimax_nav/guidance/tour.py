@@ -18,6 +18,8 @@ from minimax_nav.planning.way_home import WayHome
 from minimax_nav.tuning import Tuning
 from minimax_nav.zones.grid import Point
 
+_GROWTH = 1.1  # of the room that the vehicle needs, at which home is looked at again
+
 
 class Tour:
     """It directs the flight learner, which still senses, backs out of zones and steers."""
@@ -37,7 +39,7 @@ class Tour:
         self._scout: Scout | None = None
         self._lines: LineKeeper | None = None
         self._circuit: Circuit
-        self._home: tuple[object, Goal] | None = None
+        self._home: tuple[object, Goal, float] | None = None
         self.begin(goal)
 
     def begin(self, goal: Goal) -> None:
@@ -132,10 +134,12 @@ class Tour:
         home = self._task.sortie.home
         if home is None:
             return None
-        limits = self._flight.planner.limits
-        key = home, limits, self._flight.planner.motion.stops
-        if self._home is None or self._home[0] != key:
-            self._home = key, self._homing.way.disc(home, limits)
+        limits, motion = self._flight.planner.limits, self._flight.planner.motion
+        key = home, limits, motion.stops
+        if self._home is None or self._home[0] != key or motion.hold_room > self._home[2]:
+            disc = self._homing.way.disc(home, limits)
+            kept = self._home[1] if self._home and self._home[1] == disc else disc
+            self._home = key, kept, _GROWTH * motion.hold_room
         return self._home[1]
 
     def _later(self, lines: LineKeeper, sample: Sample) -> float:

@@ -78,6 +78,8 @@ class Link:
         settings.check_learner(runtime.mission.learner)
         self.runtime, self.settings, self._sensor = runtime, settings, sensor
         self.command = WAITING  # the one in force
+        # Its owner's reason not to fly, which stands where the link has none.
+        self.asked_hold: Callable[[], tuple[Hold, str] | None] = lambda: None
         self._channel = Channel(settings, write)
         self._locator = Locator(runtime.mission.origin)
         self._autopilot: _Autopilot | None = None
@@ -281,7 +283,8 @@ class Link:
         autopilot.steering.steer(now, self.command, active, fix)
 
     def _command(self, now: float, engaged: bool, hold: tuple[Hold, str] | None) -> None:
-        for event in (Engaged(now, engaged), Imposed(now, *hold or ()), Tick(now)):
+        imposed = Imposed(now, *hold or self.asked_hold() or ())
+        for event in (Engaged(now, engaged), imposed, Tick(now)):
             self.runtime.take(event)
         command, doubt = self.runtime.command, self._locator.doubt
         if hold and command.status is Status.ARRIVED and self._awaits_mission:

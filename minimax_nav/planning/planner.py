@@ -65,6 +65,13 @@ class Planner:
         layers = self._risk.layers
         return Clear(layers.chance, layers.doubtful, hope, most_chance, most_grade)
 
+    def is_open(self, route: np.ndarray) -> bool:
+        """Whether no hard limit lies across a route."""
+        return (
+            route_cost(self.ground, route, 0, route.item(0, 0), route.item(0, 1), 1.0, 0.0, 0.0)
+            < math.inf
+        )
+
     def exposed(self, route: np.ndarray) -> float:
         """The metres of a route that are in likely zones, besides one that it begins in."""
         line, risk = Polyline(route), self._risk

@@ -63,7 +63,9 @@ class Stretches:
         """The disc that a flight to that place makes for."""
         (x, y), (west, south) = self.line.at(along), self._planner.corner
         least = 0.0 if self.circuit.stops else self.circuit.turn_radius
-        return Goal(x + west, y + south, max(self.radius(along), least))
+        x, y, radius = x + west, y + south, max(self.radius(along), least)
+        # It must not reach through a wall.
+        return Goal(x, y, min(radius, max(self._planner.limits.clearance(x, y), 1e-3 * radius)))
 
     def is_worth(self, exposed: float, start: float) -> bool:
         """Whether the stretch from `start` pays for so many metres in zones, there and back."""

@@ -13,6 +13,7 @@ from minimax_nav.planning.scout import Scout, Work
 from minimax_nav.tuning import Tuning
 from minimax_nav.zones.grid import Point
 
+_SPARE = 1.25  # times the room that it needs to wait, since the weather may worsen
 _MOST_ROOM = 3.0  # turning radii
 _PASSED = -0.05  # log-odds that a cell has once a clear pass has spoken for it
 _SURELY_QUIET = 0.02  # a chance of a level beyond the threshold
@@ -29,14 +30,16 @@ class WayHome:
         self.here = (math.nan, math.nan)
 
     def disc(self, home: Point, limits: Limits) -> Goal:
-        """Home may lie too near a hard limit for the vehicle, or beyond one."""
-        motion, grid = self._motion, self._mission.exemplars
-        # In a gale it needs more room than any home has, and is no nearer to home for that.
-        needed = min(motion.hold_room, _MOST_ROOM * motion.nominal_radius) + math.hypot(
-            grid.dx, grid.dy
-        )
-        short = max(needed - limits.clearance(*home), 0.0)
-        return Goal(*home, max(self._mission.goal.radius, short))
+        """Round home or, if the vehicle has no room to wait there, the nearest place where it has."""
+        motion, grid, radius = self._motion, self._mission.exemplars, self._mission.goal.radius
+        # In a gale it needs more room than any place has.
+        needed = min(_SPARE * motion.hold_room, _MOST_ROOM * motion.nominal_radius)
+        if limits.clearance(*home) < max(needed - radius / 2, 0.0):
+            (xs, ys), (i, j) = grid.axes(), np.nonzero(limits.room > needed)
+            if len(i):
+                k = ((xs[i] - home[0]) ** 2 + (ys[j] - home[1]) ** 2).argmin()
+                home = xs.item(i[k]), ys.item(j[k])
+        return Goal(*home, radius)
 
     def seconds(self, course: Course) -> float:
         """For the rest of a course. It is stricter than an arrival bound, which may be voided."""

@@ -4,18 +4,15 @@ import gc
 import time
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from typing import Any, cast
 
 from geometry_msgs.msg import PoseStamped
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 
 from minimax_nav.errors import InputError
-from minimax_nav.guidance.command import Command
-from minimax_nav.guidance.events import Event, Imposed, Reading
+from minimax_nav.guidance.events import Reading
 from minimax_nav.guidance.feed import Stepped
 from minimax_nav.guidance.news import News
-from minimax_nav.guidance.runtime import Runtime
 from minimax_nav.mavlink.session import Session, check_memory_is_placed
 from minimax_nav.mavlink.settings import LinkSettings
 from minimax_nav.mission.mission import Mission
@@ -37,21 +34,6 @@ POLL = 0.01  # seconds; an executor cannot wait on the link's socket
 @dataclass(frozen=True)
 class MavlinkSettings(HostSettings, LinkSettings):
     pass
-
-
-class _Linked:
-    """The runtime as the link has it: where the link imposes no hold, that of the goals stands."""
-
-    def __init__(self, runtime: Runtime, goals: Goals) -> None:
-        self._runtime, self._goals = runtime, goals
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._runtime, name)
-
-    def take(self, event: Event) -> Command | None:
-        if isinstance(event, Imposed) and event.hold is None:
-            event = Imposed(event.now, *self._goals.hold or ())
-        return self._runtime.take(event)
 
 
 class MavlinkNode(Node):
@@ -86,8 +68,8 @@ class MavlinkNode(Node):
         if over_ros or not settings.reading:
             self._sensor = Sensor(wiring, settings.reading, self._on_reading)
         link = replace(settings, reading="") if over_ros else settings
-        linked = cast(Runtime, _Linked(runtime, self._goals))
-        self._session = Session(linked, link, senses=not over_ros)
+        self._session = Session(runtime, link, senses=not over_ros)
+        self._session.link.asked_hold = lambda: self._goals.hold
         wiring.callback(self._session.close)
         self._actions.start()
 

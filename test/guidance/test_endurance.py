@@ -169,3 +169,21 @@ def test_in_random_worlds_none_runs_out(name, worlds):
     scenarios = endurance.CAMPAIGNS[name][0].scenarios(range(worlds))
     _, finished, spare, _ = np.vstack([endurance.sorties(each) for each in scenarios]).T
     assert finished.any() and spare.min() >= 0
+
+
+def test_a_home_beyond_the_limits_is_the_nearest_place_inside():
+    navigator = SITE.navigator(vehicle=VEHICLES[2][0])
+    navigator.set_home(-400, 500)
+    simulator = flown_out(navigator, vehicle=VEHICLES[2][1])
+    navigator.return_home()
+    x, y = go_home(navigator, simulator)[-1]
+    assert 0 < x < 120 and abs(y - 500) < 50
+
+
+def test_a_rest_after_no_progress_does_not_outlast_the_margin():
+    navigator = SITE.navigator()
+    commands = [navigator.step(t, min(100 + 10 * t, 400), 500, 0) for t in range(70)]
+    assert commands[-1].hold is Hold.NO_PROGRESS
+    navigator.set_endurance(20)
+    commands = [navigator.step(t, 400, 500, 0) for t in range(70, 140)]
+    assert all(command.returning and command.status is Status.FLYING for command in commands)

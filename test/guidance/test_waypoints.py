@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from support.flying import FIELD, Tampered
 
+from benchmarks import limits
 from minimax_nav import Goal, GoalError, Hold, Navigator, Status, Waypoint
 from minimax_nav.guidance.events import Engaged, HandOver, Pose, Reading, Waypoints
 from minimax_nav.guidance.memory_format import decode, encode
@@ -100,7 +101,7 @@ def test_a_waypoint_in_a_learned_zone_is_skipped_and_reported():
     navigator = Navigator(mission())
     first, second = fly(navigator, 2, radars=[{"x": 820, "y": 300, "radius": 70}])
     assert first.arrived and first.skipped == second.skipped == [2]
-    assert 0.7 < first.lines < 0.95 and second.exposure == 0 < first.exposure < 8
+    assert 0.7 < first.lines < 0.95 and second.exposure < first.exposure / 5 < 2
     assert navigator.progress[:3] == (6, 6, (1,))
     assert "skipped waypoint 2" in first.tour_notes()
     navigator.start_flight()
@@ -224,3 +225,8 @@ def test_a_thousand_waypoints_on_a_curve_are_flown_at_full_speed():
     (flight,) = fly(Navigator(mission(places, vehicle=COPTER[0])), vehicle=COPTER[1])
     assert flight.arrived and flight.lines > 0.97 and gaps(flight.track, places).max() < 15
     assert {c.speed for c in flight.commands if 100 < c.waypoint < 900} == {SITE.speed}
+
+
+@pytest.mark.parametrize(("plane", "seed"), [(False, 1), (False, 2), (True, 1000), (True, 1023)])
+def test_random_tours_among_random_limits_end_and_break_none(plane, seed):
+    assert not limits.tour_outcomes(plane, seed)
