@@ -19,14 +19,14 @@ ENDURANCES = 0.6, 2.6  # times the round trip of a pilot who knows the zones and
 _SLOWLY = METRES | {"sample_time": 1}
 _WEATHER = WINDY | {"gust_time": 1}
 CAMPAIGNS = {  # each with its number of worlds
-    "wind": (CONDITIONS["wind"], 1640),
+    "wind": (CONDITIONS["wind"], 1400),
     "multirotor": (
         campaign(
             _SLOWLY | {"vehicle": {"acceleration": 2.4, "delay": 0.4}},
             **_WEATHER,
             vehicle=VEHICLES["multirotor"],
         ),
-        120,
+        250,
     ),
     "fixed wing": (
         campaign(
@@ -34,9 +34,9 @@ CAMPAIGNS = {  # each with its number of worlds
             **_WEATHER,
             vehicle=VEHICLES["fixed wing"],
         ),
-        120,
+        250,
     ),
-    "gusts": (replace(CONDITIONS["gusts"], base=CONDITIONS["gusts"].base), 120),
+    "gusts": (CONDITIONS["gusts"], 100),
 }
 
 

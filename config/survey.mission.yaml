@@ -13,4 +13,4 @@ endurance: 900
 speed: 15
 sample_time: 0.5
 sensor: {threshold: -70, delay: 1}
-vehicle: {acceleration: 3, delay: 0.2}
+vehicle: {acceleration: 2.4, delay: 0.4}

@@ -3,7 +3,7 @@ start: [0, 0]
 wind: [2, -1.5]
 gust: 1
 position_noise: 1
-vehicle: {turn_rate: 60, delay: 0.2}
+vehicle: {preset: multirotor}
 sensor: {noise: 1.5, delay: 1}
 noise_floor: -95
 shadowing: {deviation: 1.5, distance: 200}

@@ -311,9 +311,8 @@ class FlightLearner:
     def _hold(self, sample: Sample) -> Command:
         command = self._command._replace(bound=math.inf, setback=self._check_deadline(sample.clock))
         if self.phase is Phase.WALLED_IN:
-            return command.held(
-                Hold.NO_ROUTE, f"the goal is walled in by known zones, {self._vehicle.motion.needs}"
-            )
+            place, needs = "the goal" if self.target else "home", self._vehicle.motion.needs
+            return command.held(Hold.NO_ROUTE, f"{place} is walled in by known zones, {needs}")
         return command.held(Hold.PLANNING)
 
     def _bound(self, course: Course) -> float:

@@ -80,7 +80,8 @@ class Homing:
         if flight.course is not self._course or flight.adrift or (home.x, home.y) != self._home:
             self._course, self._home = None, (home.x, home.y)
         course, revision = self._course, flight.planner.map_revision
-        self.margin = left - way.seconds(course) if course else self.margin
+        self._seconds = way.seconds(course) if course else self._seconds
+        self.margin = left - self._seconds
         news = self._seen != revision or self.margin < 0
         again = course and news and self._flown > self._mission.zone_radius / 8
         lost = course is None and (flight.phase is not Phase.WALLED_IN or self._is_due(sample))

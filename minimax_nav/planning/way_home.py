@@ -30,7 +30,7 @@ class WayHome:
         self.here = (math.nan, math.nan)
 
     def disc(self, home: Point, limits: Limits) -> Goal:
-        """Round home or, if the vehicle has no room to wait there, the nearest place where it has."""
+        """Round home or, if the vehicle has no room to wait there, the nearest place that has."""
         motion, grid, radius = self._motion, self._mission.exemplars, self._mission.goal.radius
         # In a gale it needs more room than any place has.
         needed = min(_SPARE * motion.hold_room, _MOST_ROOM * motion.nominal_radius)

@@ -26,7 +26,7 @@ SCORE = np.dtype(
     [(name, "f8") for name in ("time", "exposure", "length", "bound", "clearance")]
     + [(name, "f8") for name in ("lines", "margin")]
     + [(name, "?") for name in ("arrived", "left_area", "entered_known_zone", "broke_bound")]
-    + [(name, "?") for name in ("setback", "detected", "out_of_time", "came_home", "ran_out")]
+    + [(name, "?") for name in ("setback", "detected", "came_home", "ran_out")]
 )
 
 

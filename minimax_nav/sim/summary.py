@@ -8,7 +8,7 @@ from scipy import special
 
 CONFIDENCE = 0.95
 _TAIL = (1 - CONFIDENCE) / 2
-FAULTS = ("out_of_time", "left_area", "entered_known_zone", "broke_bound", "ran_out")
+FAULTS = ("left_area", "entered_known_zone", "broke_bound", "ran_out")
 
 Interval = tuple[float | None, float | None]  # None: too few worlds to tell
 
@@ -80,7 +80,12 @@ def measures(scores: np.ndarray) -> dict[str, Figures]:
 def fault_counts(scores: np.ndarray) -> dict[str, int]:
     """How many flights went wrong in each way."""
     limited = np.isfinite(scores["margin"]).any()
-    return {name: int(scores[name].sum()) for name in FAULTS if limited or name != "ran_out"}
+    counts = {name: int(scores[name].sum()) for name in FAULTS if limited or name != "ran_out"}
+    return {"out_of_time": int(_out_of_time(scores).sum())} | counts
+
+
+def _out_of_time(scores: np.ndarray) -> np.ndarray:
+    return ~(scores["arrived"] | scores["came_home"])
 
 
 def share_beyond_worst(worlds: int) -> float:
@@ -90,7 +95,7 @@ def share_beyond_worst(worlds: int) -> float:
 
 def faulty(scores: np.ndarray) -> np.ndarray:
     """Which flights went wrong in any way."""
-    return np.logical_or.reduce([scores[name] for name in FAULTS])
+    return np.logical_or.reduce([_out_of_time(scores), *(scores[name] for name in FAULTS)])
 
 
 def worst_worlds(scores: np.ndarray, count: int) -> list[int]:

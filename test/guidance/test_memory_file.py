@@ -17,6 +17,7 @@ from support.memories import lattice_memory, memory_of, sealed, version_1, zones
 from minimax_nav import Mission, Status
 from minimax_nav.guidance import memory_store
 from minimax_nav.guidance.command import WAITING
+from minimax_nav.guidance.itinerary import Progress
 from minimax_nav.guidance.memory_file import (
     MemoryFileError,
     MemoryKeeper,
@@ -264,7 +265,7 @@ class Learner:
     """As much of a navigator as the keeper uses."""
 
     def __init__(self):
-        self.passes, self.revision = [], 0
+        self.passes, self.revision, self.progress = [], 0, Progress()
 
     def learn(self, x):
         self.passes.append((x, 1, 1))

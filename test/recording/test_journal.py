@@ -42,6 +42,10 @@ EVENTS = [
     on.Mask(1.0, np.array([[0, 100, -1], [5, 0, 0]], np.int8), 0.05, -1.0, 2.0, 0.1),
     on.Fence(1.0, (((5004, 10.0, 0.0, 47.39, 8.54),),), Origin(47.0, 8.0)),
     on.Shared(1.0, b"\x00\xff" * 9, "/uav2#ab"),
+    on.Waypoints(1.0, ((1.0, 2.0, 0.0), (3.0, 4.0, 5.0)), (6.0, 7.0, 8.0), True),
+    on.ReturnHome(1.0),
+    on.Home(1.0, 2.0, 3.0),
+    on.Battery(1.0, 600.0),
     on.Reset(1.0),
 ]
 

@@ -54,6 +54,7 @@ def test_a_worlds_clearance_is_its_least_and_the_worst_may_be_negative():
 def test_a_fault_ranks_a_world_above_any_exposure():
     scores = np.zeros((4, 2), SCORE)
     scores["arrived"], scores["exposure"][:, 0] = True, [5, 0, 9, 1]
+    scores["margin"] = np.inf
     scores["left_area"][1, 0], scores["arrived"][3] = True, False
     assert worst_worlds(scores, 3) == [3, 1, 2]
     assert fault_counts(scores) == {
