@@ -47,7 +47,7 @@ def forecast(
             along = math.nextafter(stretches.last(along), math.inf) if way else along + stride
             yield
             continue
-        end = min(stretches.end(along), line.length)
+        end = stretches.last(along)
         planner.aim(replace(stretches.target(end), radius=0.0))
         flown = Course(line.between(along, end), planner, motion, scout.outcomes)
         elapsed += way.bound + way.seconds_for(target.radius)

@@ -12,6 +12,8 @@ from minimax_nav.guidance.events import Engaged, HandOver, Pose, Reading, Waypoi
 from minimax_nav.guidance.memory_format import decode, encode
 from minimax_nav.guidance.runtime import Runtime
 from minimax_nav.planning.polyline import Polyline
+from minimax_nav.sim.flights import each_flight
+from minimax_nav.sim.scenario import Scenario
 from minimax_nav.sim.simulator import Simulator
 
 SITE = FIELD.but(turns=0, sample_time=0.5, grid=(50, 50))
@@ -95,6 +97,13 @@ def test_what_one_line_teaches_is_used_on_the_next():
         c.waypoint > 1 and p > -79 for c, p in zip(flight.commands, flight.penalties, strict=True)
     ]
     assert sum(later) < 6
+
+
+def test_doubtful_ground_does_not_break_the_bound_into_a_hundred_detours():
+    scenario = Scenario.load("survey")
+    (flight,) = each_flight(Navigator(scenario.mission), scenario, 1)
+    bounds = [command.bound for command in flight.commands if command.bound < math.inf]
+    assert flight.arrived and max(bounds) < 2 * flight.time
 
 
 def test_a_waypoint_in_a_learned_zone_is_skipped_and_reported():
