@@ -119,7 +119,7 @@ def test_the_sweep_equals_value_iteration_on_states_that_flights_in_gusts_reache
     navigator.start_flight()
     assert navigator.sensed().any()
 
-    critic, goal = navigator._learner._planner.solved(), mission.goal
+    critic, goal = navigator._learner.planner.solved(), mission.goal
     goals = np.transpose(Limits(mission.keep_out).goal_cells(goal.x, goal.y, goal.radius))
     legs = Legs(mission.exemplars, critic.cost(), map(tuple, goals.tolist()), *critic._legs)
     members = assert_solves(legs, navigator.cost_to_go(), navigator.policy())

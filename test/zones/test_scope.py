@@ -148,7 +148,7 @@ def test_a_climb_through_a_zone_or_a_flight_of_many_hours_gets_a_warning(read):
     mission = read(ed318(heights=(0, "AGL", 30, "AGL", "m")), altitude=50, flight_time=NOON)
 
     def warnings(start, bound):
-        plan = Mock(Plan, bound=bound, length=1.0, route=mission.keep_out.cost[:2, :2])
+        plan = Plan(mission.keep_out.cost[:2, :2], 1.0, bound)
         return " ".join(Preflight(mission.changed(learner="paper"), start).warnings(plan))
 
     assert warnings((500, 500), 100) == ""
