@@ -4,6 +4,8 @@ import math
 from enum import Enum
 from typing import NamedTuple
 
+ASKED = "it was asked to"  # why it is returning, if nobody says more
+
 
 class _Text(str, Enum):
     def __str__(self) -> str:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from minimax_nav.guidance.command import Hold
+from minimax_nav.guidance.command import ASKED, Hold
 from minimax_nav.mission.mission import Origin
 from minimax_nav.mission.vehicle import Vehicle
 
@@ -76,7 +76,7 @@ class Waypoints(NamedTuple):
 
 class ReturnHome(NamedTuple):
     now: float
-    reason: str = "it was asked to"
+    reason: str = ASKED
 
 
 class Home(NamedTuple):

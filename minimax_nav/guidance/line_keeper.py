@@ -147,9 +147,8 @@ class LineKeeper:
         if not sample.engaged:
             return
         if self._target == math.inf:
-            if (
-                flight.course and flight.course is self._checked
-            ):  # with no way to the goal either, nothing is given up yet
+            # With no way to the goal either, nothing is given up yet.
+            if flight.course and flight.course is self._checked:
                 self._skip_to(math.inf)
             return
         here = self._planner.local([(sample.x, sample.y), (self._aim.x, self._aim.y)])

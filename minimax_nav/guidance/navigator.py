@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from minimax_nav.errors import GoalError, InputError
-from minimax_nav.guidance.command import WAITING, Command, Hold, Status
+from minimax_nav.guidance.command import ASKED, WAITING, Command, Hold, Status
 from minimax_nav.guidance.flight import PARTS, FlightLearner
 from minimax_nav.guidance.goal_check import check_goal, check_room, check_waypoints
 from minimax_nav.guidance.guard import Guard
@@ -155,7 +155,7 @@ class Navigator:
         if returning:
             self.return_home(returning)
 
-    def return_home(self, reason: str = "it was asked to") -> None:
+    def return_home(self, reason: str = ASKED) -> None:
         """Give up the goal, and fly home by ground that is known to be clear."""
         tour = self._toured()
         if not self._task.returning:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from minimax_nav.guidance.command import ASKED
 from minimax_nav.guidance.itinerary import Itinerary, Progress, forgotten
 from minimax_nav.guidance.sortie import Sortie
 from minimax_nav.mission.mission import Mission
@@ -43,7 +44,7 @@ class Task:
         self.returning, self._finished = "", False
 
     def turn_home(self, reason: str, arrived: bool) -> None:
-        self.returning, self._finished = reason or "it was asked to", arrived
+        self.returning, self._finished = reason or ASKED, arrived
 
     def forget(self) -> None:
         self._earlier = {}

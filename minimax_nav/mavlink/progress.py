@@ -15,7 +15,7 @@ class ProgressReport:
 
     def tell(self, command: Command, progress: Progress) -> None:
         news, under_way = self._news, self._under_way
-        if command.status is Status.ARRIVED or command.hold in (Hold.HOME, Hold.NOT_ENGAGED):
+        if command.ended or command.hold is Hold.NOT_ENGAGED:
             self._under_way = False
         elif command.status is Status.FLYING:
             self._under_way = True

@@ -40,7 +40,7 @@ def forecast(
         return (yield from scout.course(lambda: here))
 
     while (along := stretches.next(along)) < math.inf:
-        if courses or len(places) > 1:
+        if courses:
             yield
         way = yield from way_to(target := stretches.target(along))
         if way is None or not stretches.is_worth(planner.exposed(way.route), along):
@@ -63,8 +63,8 @@ def forecast(
     last = yield from way_to(goal)
     if last is None:
         return None
-    route = np.vstack([courses[0].waypoints()[:1] if courses else last.waypoints()[:1]])
-    route = np.vstack([route, *(course.waypoints()[1:] for course in (*courses, last))])
+    first, *others = (course.waypoints() for course in (*courses, last))
+    route = np.vstack([first, *(points[1:] for points in others)])
     total = elapsed + last.bound
     return Forecast(
         route, np.array(places[1:] or places), total - np.array(spent[1:] or spent), total

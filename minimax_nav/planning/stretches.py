@@ -23,12 +23,8 @@ class Stretches:
         mission: Mission,
         tuning: Tuning,
     ) -> None:
-        self.circuit, self.line, self._planner, self._tuning = (
-            circuit,
-            circuit.line,
-            planner,
-            tuning,
-        )
+        self.circuit, self.line = circuit, circuit.line
+        self._planner, self._tuning = planner, tuning
         self._waypoints, self._radii = circuit.waypoints.tolist(), radii.tolist()
         self.most = tuning.line_worth / max(mission.exposure_weight, 1e-9)
         self._shortest = tuning.shortest_stretch * mission.zone_radius
