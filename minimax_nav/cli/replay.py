@@ -151,7 +151,7 @@ def _read_one(
     else:
         from minimax_nav.recording.csv_log import read_csv
 
-        return read_csv(path, mission, time.time(), reading, thresholds(args))
+        return read_csv(path, mission, time.time(), reading, thresholds(args), args.pilot)
     if mission is None and (given := thresholds(args)):
         data = overridden(recording.mission.to_dict(), given)
         return replace(recording, mission=Mission.from_dict(data))
@@ -163,7 +163,7 @@ def _save(path: Path, result: "Replay", kept: "Memory | None") -> None:
     from minimax_nav.recording.repeats import without_repeats
 
     learned = result.memory()
-    if kept and result.recording.is_survey:
+    if kept and result.recording.labels:  # only flights with dates can be known again
         learned = without_repeats(learned, kept)
     if kept:
         # The file stays its own vehicle's, whose motion may rest on many more flights than this.
@@ -175,7 +175,7 @@ def _save(path: Path, result: "Replay", kept: "Memory | None") -> None:
 def _totals(result: "Replay") -> dict[str, int]:
     memory = result.memory()
     return {
-        "poses": sum(len(flight.times) for flight in result.flights),
+        "poses": result.poses,
         "spots": memory.pass_count,
         "spots_with_penalty": memory.alarm_count,
     }

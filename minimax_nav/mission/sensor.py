@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 from minimax_nav.errors import InputError
 from minimax_nav.settings import setting
@@ -44,6 +45,14 @@ class Sensor:
         if self.threshold is None:
             return float(reading) if 0 <= reading <= MAX_PENALTY else None
         return min(max(float(reading), -_LARGEST), _LARGEST) if math.isfinite(reading) else None
+
+    def all_checked(self, readings: Any) -> Any:
+        """`checked` for an array, with NaN in place of None."""
+        plain = self.threshold is None
+        counts = (readings >= 0) & (readings <= MAX_PENALTY) if plain else abs(readings) < math.inf
+        checked = readings.astype(float).clip(-_LARGEST, _LARGEST)
+        checked[~counts] = math.nan
+        return checked
 
     def level(self, reading: float) -> float:
         """How far a reading is into danger: above 0 in a zone. It takes arrays too."""

@@ -31,21 +31,31 @@ PX4 = {
 _FASTEST_IN_DEGREES = 0.003  # a second: 330 m/s
 
 
+def rows_where(chosen: np.ndarray) -> np.ndarray | slice:
+    """An index that copies nothing in the usual case, which is every row."""
+    return slice(None) if chosen.all() else chosen
+
+
+def placed(places: np.ndarray) -> np.ndarray | slice:
+    return rows_where(np.isfinite(places).all(axis=1))
+
+
 def places_of(table: Table, mission: Mission) -> tuple[np.ndarray, tuple[str, ...]]:
     """Each row's x and y in the mission's frame, NaN if it has none, and what was assumed."""
     values, notes = table.values, []
     if "x" in values:
-        places = np.column_stack([values["x"], values["y"]])
+        places = _paired(values["x"], values["y"])
         _check_not_degrees(table, places, mission)
         if table.names >= {"timestamp", "x", "y", "z"}:
             notes.append("x is read as east and y as north. If x is north, head it `north`.")
     elif mission.origin and (degrees := _degrees(table)) is not None:
-        from minimax_nav.zones.geo import to_local
+        from minimax_nav.zones.geo import track_to_local
 
-        places = np.column_stack(to_local(mission.origin, *degrees.T))
-        places[np.isnan(degrees).any(axis=1)] = math.nan
+        known = placed(degrees)
+        places = np.full_like(degrees, math.nan)
+        places[known] = track_to_local(mission.origin, degrees[known])
     elif "north" in values:
-        places = _if_valid(table, np.column_stack([values["east"], values["north"]]))
+        places = _if_valid(table, _paired(values["east"], values["north"]))
         notes.append(
             "The columns are PX4's north-east-down, so x is read as north and y as east, "
             "from the mission's (0, 0)."
@@ -64,10 +74,10 @@ def mission_of(table: Table, overrides: Mapping[str, str]) -> Mission:
         )
     from minimax_nav.recording.site import mission_round
 
-    times, known = table.values["time"], np.isfinite(degrees).all(axis=1)
-    if not known.any():
+    times, known = table.values["time"], placed(degrees)
+    if not len(times[known]):
         raise InputError("has no position with a GPS fix")
-    read = np.isfinite(table.values["penalty"])
+    read = rows_where(np.isfinite(table.values["penalty"]))
     return mission_round([(times[known], degrees[known])], [times[read]], overrides)
 
 
@@ -83,7 +93,8 @@ def _degrees(table: Table) -> np.ndarray | None:
     origins = _on_earth(table, "ref_lat", "ref_lon")
     known = np.isfinite(origins).all(axis=1)
     degrees = np.full_like(origins, math.nan)
-    for origin in np.unique(origins[known], axis=0):
+    changes = known & np.r_[True, np.diff(origins, axis=0).any(axis=1)]
+    for origin in np.unique(origins[changes], axis=0):
         rows = (origins == origin).all(axis=1)
         metres = values["east"][rows], values["north"][rows]
         degrees[rows] = np.column_stack(to_lat_lon(Origin(*origin.tolist()), *metres))
@@ -98,22 +109,32 @@ def _on_earth(table: Table, lat: str, lon: str) -> np.ndarray:
                 f"line {table.lines[wrong.argmax()]}: {key} is {table.values[key][wrong][0]:.10g}; "
                 f"allowed: degrees from -{most} to {most}"
             )
-    degrees = np.column_stack([table.values[lat], table.values[lon]])
-    return np.where(degrees.any(axis=1, keepdims=True), degrees, math.nan)
+    degrees = _paired(table.values[lat], table.values[lon])
+    degrees[~degrees.any(axis=1)] = math.nan
+    return degrees
+
+
+def _paired(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """Stored by columns, since NumPy is slow along rows of two."""
+    return np.array([one, other]).T
 
 
 def _if_valid(table: Table, places: np.ndarray) -> np.ndarray:
-    valid = table.values.get("valid", np.ones(len(places)))
-    return np.where(valid[:, None] != 0, places, math.nan)
+    if "valid" in table.values:
+        places[table.values["valid"] == 0] = math.nan
+    return places
 
 
 def _check_not_degrees(table: Table, places: np.ndarray, mission: Mission) -> None:
     """Degrees show as a vehicle that moves all the time, but only by millimetres."""
-    posed = np.isfinite(places).all(axis=1) & places.any(axis=1)
-    periods, places = np.diff(table.values["time"][posed]), places[posed]
+    posed = rows_where(np.isfinite(places).all(axis=1) & places.any(axis=1))
+    places = places[posed]
+    if not len(places) or np.abs(places).max() > 180 or np.ptp(places, axis=0).max() > 2:
+        return
+    periods = np.diff(table.values["time"][posed])
     strides = np.hypot(*np.diff(places.T))
     moves = (periods > 0) & (strides > 0)
-    if not moves.any() or np.abs(places).max() > 180 or np.ptp(places, axis=0).max() > 2:
+    if not moves.any():
         return
     speed = np.median(strides[moves] / periods[moves])
     if speed < min(_FASTEST_IN_DEGREES, mission.speed / 100):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,10 @@ from minimax_nav.guidance.events import Engaged, Event, NewFlight, Pose, Reading
 from minimax_nav.mission.mission import Mission
 from minimax_nav.recording import csv_frames
 from minimax_nav.recording.recording import EARLIEST_UNIX_TIME, Recording, RecordingError, Sent
+from minimax_nav.recording.survey import Survey, poses_of, thinned
 from minimax_nav.recording.table import Column, Table, read_table
+
+MAX_RELIVED = 400_000  # rows that go through a navigator, one by one
 
 _TIME = Column(("time", "t", "stamp", "timestamp"), ("s", "sec", "seconds"), required=True)
 _OTHERS = {
@@ -33,11 +37,13 @@ def read_csv(
     now: float,
     reading: str | None = None,
     overrides: Mapping[str, str] | None = None,
+    pilot: bool = False,
 ) -> Recording:
     """`now`, a Unix time, dates a file whose own times are not Unix times.
 
     `reading` is the heading of the sensor, in place of `penalty`. With no `mission`, one is made
-    from the track, with `overrides` such as `sensor.threshold`.
+    from the track, with `overrides` such as `sensor.threshold`. With `pilot`, someone else flew
+    throughout.
     """
     frames = [csv_frames.METRES, csv_frames.DEGREES][:: 1 if mission else -1]
     sensor = {"penalty": Column((reading.strip().lower(),), required=True)} if reading else {}
@@ -48,21 +54,43 @@ def read_csv(
         flown = mission or csv_frames.mission_of(table, overrides or {})
         if reading and flown.sensor.threshold is None:
             raise InputError(f"reading is {reading}, which needs --above N or --below N")
+        relived = _must_be_relived(table, flown, pilot)
         places, notes = csv_frames.places_of(table, flown)
-        events = list(_events(table, places, flown.sample_time))
+        clock, begins = _clock(table, flown.sample_time)
         _check_seconds(table, places, flown)
     except InputError as cause:
         raise RecordingError(f"{path}: {cause}") from None
     torn = f"Line {table.torn_line} breaks off, so the recording ends at time {times[-1]:.15g}."
     return Recording(
         path,
-        events,
+        list(_events(table, clock, begins, places)) if relived else [],
         flown,
         epoch=float(times[0]) if EARLIEST_UNIX_TIME <= times[0] <= now else now,
         sources=table.headings,
         notes=(*notes, torn) if table.torn_line else notes,
         has_task=mission is not None,
+        surveys=() if relived else tuple(_surveys(table, clock, begins, places, flown)),
     )
+
+
+def _must_be_relived(table: Table, mission: Mission, pilot: bool) -> bool:
+    """Only a navigator can check commands, learn motion, or follow waypoints and an endurance."""
+    none = np.empty(0)
+    steered = not pilot and (
+        not np.isnan(table.values.get("commanded_heading", none)).all()
+        or (np.abs(table.values.get("engaged", none)) > 0).any()
+    )
+    if mission.waypoints or mission.endurance:
+        why, cure = "waypoints or an endurance in the mission", "take those out"
+    elif steered:
+        why, cure = "commanded_heading or engaged", "give --pilot to learn only the zones"
+    else:
+        return False
+    if (rows := len(table.lines)) > MAX_RELIVED:
+        raise InputError(
+            f"has {rows:,} rows; allowed with {why}: {MAX_RELIVED:,}. Split it, or {cure}"
+        )
+    return True
 
 
 def _seconds(table: Table) -> np.ndarray:
@@ -81,7 +109,7 @@ def _seconds(table: Table) -> np.ndarray:
 
 def _check_seconds(table: Table, places: np.ndarray, mission: Mission) -> None:
     """Milliseconds show as rows far apart, of a vehicle that hardly moves; days the other way."""
-    posed = np.isfinite(places).all(axis=1)
+    posed = csv_frames.placed(places)
     periods, strides = np.diff(table.values["time"][posed]), np.hypot(*np.diff(places[posed].T))
     if not (periods > 0).any():
         return
@@ -100,7 +128,7 @@ def _clock(table: Table, sample_time: float) -> tuple[np.ndarray, np.ndarray]:
     """Each row's time on one clock over all flights, and whether the row begins a flight."""
     times = table.values["time"]
     # A spreadsheet's merged cells give the flight's number only on its first row.
-    numbers = table.values.get("flight", np.zeros(len(times)))
+    numbers = table.values.get("flight", np.empty(0))
     numbered = np.flatnonzero(np.isfinite(numbers))
     begins = np.zeros(len(times), bool)
     begins[numbered[1:]] = np.diff(numbers[numbered]) != 0
@@ -116,8 +144,28 @@ def _clock(table: Table, sample_time: float) -> tuple[np.ndarray, np.ndarray]:
     return times - times[0] + sample_time + np.cumsum(restarts), begins
 
 
-def _events(table: Table, places: np.ndarray, sample_time: float) -> Iterator[Event | Sent]:
-    clock, begins = _clock(table, sample_time)
+def _surveys(
+    table: Table, clock: np.ndarray, begins: np.ndarray, places: np.ndarray, mission: Mission
+) -> Iterator[Survey]:
+    """A reading belongs to the pose in its row, or else to the nearest."""
+    for first, end in pairwise([0, *np.flatnonzero(begins), len(clock)]):
+        times, track, values = (
+            clock[first:end],
+            places[first:end],
+            table.values["penalty"][first:end],
+        )
+        if not (has_pose := ~np.isnan(track).all(axis=1)).any():
+            continue
+        posed, read = map(csv_frames.rows_where, (has_pose, ~np.isnan(values)))
+        stamps, track, owners = times[posed], track[posed], has_pose.cumsum() - 1
+        if not has_pose.all():
+            owners[~has_pose] = poses_of(times[~has_pose], stamps, mission)
+        yield Survey(stamps, track, values[read], owners[read], thinned(stamps, track, mission))
+
+
+def _events(
+    table: Table, clock: np.ndarray, begins: np.ndarray, places: np.ndarray
+) -> Iterator[Event | Sent]:
     empty = np.full(len(clock), math.nan)
     names = ("penalty", "engaged", "commanded_heading")
     columns = [clock, begins, *places.T, *(table.values.get(name, empty) for name in names)]

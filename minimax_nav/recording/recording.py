@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from minimax_nav.guidance.events import Event, Pose, Reading
 from minimax_nav.guidance.news import Commanded
 from minimax_nav.mapping.memory import Memory
 from minimax_nav.mission.mission import Mission
+from minimax_nav.recording.survey import Survey
 
 EARLIEST_UNIX_TIME = 1e9  # a smaller time is one since the start
 
@@ -40,11 +41,28 @@ class Recording:
     earlier_release: bool = False  # whether it was made by one with another learner
     answers: tuple[Commanded, ...] = ()  # every command in order, if a runtime wrote it
     has_task: bool = True  # False if the mission was made from the track, goal and area included
-    is_survey: bool = False  # whether it is just a pilot's poses, each after its own readings
+    surveys: tuple[Survey, ...] = ()  # in place of `events`, if no navigator need relive it
     labels: tuple[str, ...] = ()  # when each flight was, and its file, if it is one of a log's
 
+    @property
+    def is_survey(self) -> bool:
+        return bool(self.surveys)
+
+    def tracks(self) -> list[np.ndarray]:
+        """All the positions, in one or more parts."""
+        poses = [(event.x, event.y) for event in self.events if isinstance(event, Pose)]
+        return [survey.places for survey in self.surveys] + [np.array(poses)] * bool(poses)
+
+    def readings(self) -> np.ndarray:
+        """All of them, whether or not they count."""
+        values = [event.value for event in self.events if isinstance(event, Reading)]
+        return np.concatenate([values, *(survey.readings for survey in self.surveys)])
+
     def detections(self) -> np.ndarray:
-        """For each pose, whether a zone was sensed since the pose before it."""
+        """For each step of a replay, whether a zone was sensed since the one before it."""
+        if self.surveys:
+            worst: Any = np.concatenate([survey.worst(self.mission) for survey in self.surveys])
+            return np.asarray(self.mission.sensor.level(worst) > 0)
         sensor, sensed, seen = self.mission.sensor, [], False
         for event in self.events:
             if isinstance(event, Pose):

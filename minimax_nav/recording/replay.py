@@ -6,10 +6,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
+
 from minimax_nav.errors import InputError
 from minimax_nav.guidance import events as on
 from minimax_nav.guidance.command import Command, Status
-from minimax_nav.guidance.events import Engaged, Event, Pose, Reading, Tick
+from minimax_nav.guidance.events import Engaged, Event, Tick
 from minimax_nav.guidance.feed import DISTRUSTED, Sensed, Stepped
 from minimax_nav.guidance.monitor import out_of_range
 from minimax_nav.guidance.navigator import Navigator
@@ -19,7 +21,7 @@ from minimax_nav.mapping.memory import Memory
 from minimax_nav.mission.mission import Goal
 from minimax_nav.recording.comparison import Comparison, Replayed, compare, compare_in_order
 from minimax_nav.recording.recording import Recording, RecordingError, Sent
-from minimax_nav.recording.scoring import Trace, score
+from minimax_nav.recording.scoring import Flown, Trace, score
 from minimax_nav.recording.surveyor import Surveyor
 from minimax_nav.sim.record import Flight
 
@@ -34,6 +36,7 @@ class Replay:
     make_navigator: Callable[[], Navigator]
     flights: tuple[Flight, ...]  # scored on what was measured, as nothing truer is known
     goals: tuple[Goal, ...]  # of each flight
+    poses: int  # that were scored; the flights of a survey show fewer
     comparison: Comparison
     steered: bool  # whether the vehicle was ever following a navigator
     notes: tuple[str, ...]
@@ -61,9 +64,9 @@ def replay(
     """With `pilot`, someone else flew throughout. `watch` is called after every step."""
     _check_usable(recording)
     if recording.is_survey:
-        surveyor = Surveyor(recording)
-        surveyor.run(watch)
-        return _scored(recording, surveyor.trace, surveyor.memory(), surveyor.navigator)
+        surveyor = Surveyor(recording, watch)
+        flown = list(surveyor.run())
+        return _scored(recording, flown, surveyor.memory(), surveyor.navigator)
     events = recording.events
     if pilot:
         events = [event for event in events if not isinstance(event, Engaged | Sent)]
@@ -78,46 +81,52 @@ def replay(
         comparison = compare(sent, player.commands)
     comparison = replace(comparison, earlier_release=recording.earlier_release)
     navigator, refusals = player.runtime.navigator, player.refusals.items()
-    result = _scored(recording, player.trace, navigator.memory(), lambda: navigator, comparison)
+    flown = list(player.trace.flights(recording.mission.sensor))
+    result = _scored(recording, flown, navigator.memory(), lambda: navigator, comparison)
     refused = (f"Refused{f' {n:,} times' if n > 1 else ''}: {refusal}." for refusal, n in refusals)
     return replace(result, steered=player.steered, notes=(*result.notes, *refused))
 
 
 def _scored(
     recording: Recording,
-    trace: Trace,
+    flown: list[Flown],
     learned: Memory,
     make_navigator: Callable[[], Navigator],
     comparison: Comparison = _NO_COMMANDS,
 ) -> Replay:
-    scored = list(score(trace, recording.mission, not comparison.differences, recording.has_task))
+    same = not comparison.differences
+    scored = [score(each, recording.mission, same, recording.has_task) for each in flown]
     return Replay(
         recording,
         learned,
         make_navigator,
         tuple(flight for flight, _ in scored),
-        tuple(goal for _, goal in trace.flights()),
+        tuple(each.goal for each in flown),
+        sum(len(each.clock) for each in flown),
         comparison,
         steered=False,
-        notes=(*_unmeasured(scored), *recording.notes, *_doubts(recording, trace.steps)),
+        notes=(*_unmeasured(scored), *recording.notes, *_doubts(recording, flown)),
     )
 
 
 def _check_usable(recording: Recording) -> None:
-    mission = recording.mission
-    poses = [event for event in recording.events if isinstance(event, Pose)]
-    if not any(mission.exemplars.contains(pose.x, pose.y) for pose in poses):
-        first = f"; the first is ({poses[0].x:.10g}, {poses[0].y:.10g})" if poses else ""
+    mission, tracks = recording.mission, recording.tracks()
+    grid = mission.exemplars
+    inside = (
+        (x >= grid.x0) & (x <= grid.x1) & (y >= grid.y0) & (y <= grid.y1)
+        for x, y in map(np.transpose, tracks)
+    )
+    if not any(map(np.any, inside)):
+        first = "; the first is ({:.10g}, {:.10g})".format(*tracks[0][0]) if tracks else ""
         raise RecordingError(
             f"{recording.path}: has no position inside the mission's area, {mission.area}{first}. "
             "Positions must be metres east and north in the mission's frame, or degrees near its "
             "origin"
         )
-    readings = (event.value for event in recording.events if isinstance(event, Reading))
-    usable = any(mission.sensor.checked(value) is not None for value in readings)
+    usable = not np.isnan(mission.sensor.all_checked(recording.readings())).all()
     if usable or math.isinf(mission.max_penalty_age):
         return
-    if refused := _refused(recording):
+    if len(refused := _refused(recording)):
         raise RecordingError(
             f"{recording.path}: has no penalty reading that counts. "
             f"At first {out_of_range(mission.sensor, refused[0])}"
@@ -128,11 +137,11 @@ def _check_usable(recording: Recording) -> None:
     )
 
 
-def _refused(recording: Recording) -> list[float]:
+def _refused(recording: Recording) -> np.ndarray:
     """The readings that are out of range. NaN only stands for none."""
-    readings = (event.value for event in recording.events if isinstance(event, Reading))
-    checked = recording.mission.sensor.checked
-    return [value for value in readings if checked(value) is None and not math.isnan(value)]
+    readings = recording.readings()
+    counts = ~np.isnan(recording.mission.sensor.all_checked(readings))
+    return np.asarray(readings[~(counts | np.isnan(readings))])
 
 
 def _engaged_at_first(events: list[Event | Sent]) -> bool:
@@ -209,10 +218,12 @@ def _unmeasured(scored: list[tuple[Flight, list[str]]]) -> Iterator[str]:
             )
 
 
-def _doubts(recording: Recording, steps: list[Stepped]) -> Iterator[str]:
+def _doubts(recording: Recording, flown: list[Flown]) -> Iterator[str]:
+    holds = [command.hold for each in flown for command in each.commands]
+    poses = sum(len(each.clock) for each in flown)
     for hold in DISTRUSTED:
-        if count := sum(step.command.hold is hold for step in steps):
-            yield f"Nothing was learned from {count:,} of {len(steps):,} poses: {hold}."
-    if refused := _refused(recording):
+        if count := holds.count(hold):
+            yield f"Nothing was learned from {count:,} of {poses:,} poses: {hold}."
+    if len(refused := _refused(recording)):
         first = out_of_range(recording.mission.sensor, refused[0])
         yield f"Left out: {len(refused):,} readings out of range. At first {first}."

@@ -8,7 +8,7 @@ import numpy as np
 from minimax_nav.errors import InputError
 from minimax_nav.mission.mission import Mission, Origin
 from minimax_nav.settings import overridden
-from minimax_nav.zones.geo import to_local
+from minimax_nav.zones.geo import track_to_local
 
 LEAST_MARGIN = 50.0  # m round the tracks
 LARGEST_SIDE = 2e6  # m; no flat map holds further
@@ -25,9 +25,10 @@ def mission_round(
     The origin and the goal are where the first begins, so the cost-to-go is that of coming home.
     """
     origin = Origin(*tracks[0][1][0].round(7).tolist())
-    places = [np.column_stack(to_local(origin, *degrees.T)) for _, degrees in tracks]
+    places = [track_to_local(origin, degrees) for _, degrees in tracks]
     times = [track[0] for track in tracks]
-    low, high = np.concatenate(places).min(axis=0), np.concatenate(places).max(axis=0)
+    low = np.min([track.min(axis=0) for track in places], axis=0).round(1)
+    high = np.max([track.max(axis=0) for track in places], axis=0).round(1)
     if (side := (high - low).max()) > LARGEST_SIDE:
         raise InputError(
             f"its positions span {side / 1000:,.0f} km; allowed with no mission: "
@@ -57,6 +58,6 @@ def usual_period(clocks: Sequence[np.ndarray]) -> float:
 
 def _top_speed(times: np.ndarray, places: np.ndarray) -> float:
     """Over about a second at a time, and with the rare glitch aside."""
-    _, rows = np.unique(np.floor(times), return_index=True)
+    rows = np.flatnonzero(np.diff(np.floor(times), prepend=math.nan))
     speeds = np.hypot(*np.diff(places[rows], axis=0).T) / np.diff(times[rows]).clip(0.5)
     return float(np.sort(speeds)[(len(speeds) - 1) * 98 // 100]) if len(speeds) else 0.0

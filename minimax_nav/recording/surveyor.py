@@ -5,18 +5,19 @@ most of its work, and nobody was there to fly the route.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import islice
 
-from minimax_nav.guidance.command import WAITING, Hold, Status
-from minimax_nav.guidance.events import NewFlight, Pose, Reading
-from minimax_nav.guidance.feed import Sensed, Stepped
+import numpy as np
+
+from minimax_nav.guidance.command import WAITING, Command, Hold, Status
 from minimax_nav.guidance.monitor import PoseCheck
-from minimax_nav.guidance.navigator import Navigator
+from minimax_nav.guidance.navigator import Navigator, _reached
 from minimax_nav.mapping.mapper import Mapper
 from minimax_nav.mapping.memory import Memory
-from minimax_nav.mapping.passes import Pass
 from minimax_nav.recording.recording import Recording
-from minimax_nav.recording.scoring import Trace
+from minimax_nav.recording.scoring import Flown
+from minimax_nav.recording.survey import Survey
 from minimax_nav.tuning import DEFAULT
 
 MAPS_SHOWN = 30  # to a watcher, over the whole recording
@@ -26,36 +27,37 @@ _ARRIVED = WAITING._replace(status=Status.ARRIVED, hold=None, reason="")
 
 
 class Surveyor:
-    """For a recording of new flights and poses, each pose after its own readings."""
-
-    def __init__(self, recording: Recording) -> None:
+    def __init__(self, recording: Recording, watch: Callable[[Navigator], object] | None) -> None:
         self._recording, self._mission = recording, recording.mission
         mapper = Mapper(self._mission, recording.memory, recording.epoch, DEFAULT)
         self._passes, self._evidence = mapper.passes, mapper.evidence
-        self._check, self._stamp = PoseCheck(self._mission), math.nan
-        self._zero = recording.epoch - recording.events[0].now  # as a Unix time
-        self.trace = Trace({0: self._mission.goal})
+        self._zero = recording.epoch - float(recording.surveys[0].stamps[0])  # as a Unix time
+        self._check, self._watch = PoseCheck(self._mission), watch
 
-    def run(self, watch: Callable[[Navigator], object] | None = None) -> None:
-        events, steps = self._recording.events, self.trace.steps
+    def run(self) -> Iterator[Flown]:
+        """Learn each flight in turn."""
+        mission, surveys, watch = self._mission, self._recording.surveys, self._watch
         shown = self._navigator(self._recording.memory) if watch else None
-        stride = sum(isinstance(event, Pose) for event in events) // MAPS_SHOWN + 1 if watch else 0
-        checked, readings = self._mission.sensor.checked, []
-        for event in events:
-            if isinstance(event, Reading):
-                if (value := checked(event.value)) is not None:
-                    readings.append(value)
-            elif isinstance(event, Pose):
-                self._step(event, readings)
-                readings = []
+        stride, steps = sum(len(survey.kept) for survey in surveys) // MAPS_SHOWN + 1, 0
+        for survey in surveys:
+            commands = []
+            for command in self._learn(survey):
+                commands.append(command)
                 if watch and shown:
-                    if len(steps) % stride == 0:
+                    if (steps := steps + 1) % stride == 0:
                         shown.absorb(self.memory())
                     watch(shown)
-            elif isinstance(event, NewFlight):
-                self._end_flight()
-                self.trace.goals[len(steps)] = self._mission.goal
-        self._end_flight()
+            yield Flown(
+                mission.goal,
+                survey.stamps - surveys[0].stamps[0],
+                survey.places,
+                survey.penalties(mission),
+                survey.kept,
+                survey.worst(mission),
+                tuple(commands),
+                [False] * len(commands),
+                {},
+            )
 
     def memory(self) -> Memory:
         start = self._recording.memory
@@ -66,28 +68,32 @@ class Surveyor:
         return self._navigator(self.memory())
 
     def _navigator(self, memory: Memory | None) -> Navigator:
-        return Navigator(self._mission, memory, epoch=self._zero + self._recording.events[-1].now)
+        ended = float(self._recording.surveys[-1].stamps[-1])
+        return Navigator(self._mission, memory, epoch=self._zero + ended)
 
-    def _step(self, pose: Pose, readings: list[float]) -> None:
-        _, stamp, x, y, _ = pose
-        mission, goal, check, trace = self._mission, self._mission.goal, self._check, self.trace
-        seconds = stamp - self._stamp if stamp > self._stamp else mission.sample_time
-        self._stamp = stamp
-        if fault := check.check(complex(x, y), seconds, 0j):
-            command = WAITING.held(*fault)
-        else:
-            for value in readings:
-                self._passes.read(x, y, value)
-            self._keep(self._passes.step(self._zero + stamp, seconds, x, y, check.joined))
-            command = _ARRIVED if math.hypot(x - goal.x, y - goal.y) <= goal.radius else _PILOTED
-        trace.sensed += [(len(trace.steps), Sensed(x, y, value)) for value in readings[:-1]]
-        trace.steps.append(Stepped(stamp, x, y, readings[-1] if readings else None, command))
-        trace.engaged.append(False)
-
-    def _end_flight(self) -> None:
-        self._keep(self._passes.restart())
-        self._check.restart()
-
-    def _keep(self, passes: list[Pass]) -> None:
-        for made in passes:
-            self._evidence.add(made)
+    def _learn(self, survey: Survey) -> Iterator[Command]:
+        """What a navigator that was not engaged would have answered to each kept pose."""
+        mission, check, passes, keep = self._mission, self._check, self._passes, self._evidence.add
+        values, counts = survey.samples(mission)
+        stamps = survey.stamps[survey.kept]
+        periods = np.diff(stamps, prepend=math.nan)
+        periods[~(periods > 0)] = mission.sample_time
+        # A memoryview gives Python's own numbers, and only one at a time.
+        columns = self._zero + stamps, periods, *survey.places[survey.kept].T, counts
+        readings = iter(values.data)
+        about_turn = 0j  # nobody knows what the pilot commanded, so allow for the sharpest turn
+        for now, seconds, x, y, count in zip(*(column.data for column in columns), strict=True):
+            before, here, own = check.position, complex(x, y), list(islice(readings, int(count)))
+            if fault := check.check(here, seconds, about_turn):
+                yield WAITING.held(*fault)
+                continue
+            for value in own:
+                passes.read(x, y, value)
+            for made in passes.step(now, seconds, x, y, check.joined):
+                keep(made)
+            before = before if check.joined else None
+            about_turn = 0j if before is None else (before - here) / seconds
+            yield _ARRIVED if _reached(mission.goal, before, here) else _PILOTED
+        for made in passes.restart():
+            keep(made)
+        check.restart()

@@ -26,13 +26,10 @@ def score_limits(mission: Mission, track: np.ndarray, live: Outline | None = Non
     `live` fences and zones take the place of the mission's.
     """
     # This loads numba.
-    from minimax_nav.mission.clearance import AREA, FENCES, ZONES, along_track, bounds_of
+    from minimax_nav.mission.clearance import AREA, FENCES, ZONES
 
-    grid = mission.exemplars
-    bounds = _bounds(grid, mission.zones) if live is None else bounds_of(grid, live)
     # With each point twice, rows take turns: a point, and the line to the next.
-    points = np.repeat(np.subtract(track, (grid.x0, grid.y0), dtype=float), 2, axis=0)
-    found = along_track(bounds, np.ascontiguousarray(points))[1:].T
+    found = clearances(mission, np.repeat(track, 2, axis=0), live)[:, 1:]
     # The area includes its edge. A line through a zone thinner than a step has a clearance of 0.
     within = found[AREA] >= 0
     if not within[0]:  # it has not come in until it is within the fences too
@@ -43,6 +40,16 @@ def score_limits(mission: Mission, track: np.ndarray, live: Outline | None = Non
     return LimitScore(left, escaped or entered, min(to_edge, to_fence, to_zone))
 
 
+def clearances(mission: Mission, track: np.ndarray, live: Outline | None = None) -> np.ndarray:
+    """`[kind, k]`: that of the first point, and then of the line to each point k."""
+    from minimax_nav.mission.clearance import along_track, bounds_of
+
+    grid = mission.exemplars
+    bounds = _bounds(grid, mission.zones) if live is None else bounds_of(grid, live)
+    points = np.subtract(track, (grid.x0, grid.y0), dtype=float, order="C")
+    return np.asarray(along_track(bounds, points).T)
+
+
 @lru_cache(maxsize=1)
 def _bounds(grid: Grid, zones: "KnownZones | None") -> "Bounds":
     from minimax_nav.mission.clearance import bounds_of
@@ -50,7 +57,7 @@ def _bounds(grid: Grid, zones: "KnownZones | None") -> "Bounds":
     return bounds_of(grid, zones.outline() if zones else Outline())
 
 
-def _after_way_in(clearances: np.ndarray, clear: np.ndarray) -> tuple[bool, float]:
+def _after_way_in(found: np.ndarray, clear: np.ndarray) -> tuple[bool, float]:
     """Whether one kind of limit was broken, and the least clearance to it.
 
     The way in from a start beyond the limit lasts until the track, having crossed it, first turns
@@ -58,6 +65,6 @@ def _after_way_in(clearances: np.ndarray, clear: np.ndarray) -> tuple[bool, floa
     """
     first = 0
     if not clear[0]:
-        nearing = clear[:-1] & (clearances[1:] < clearances[:-1])
+        nearing = clear[:-1] & (found[1:] < found[:-1])
         first = int(np.append(nearing, True).argmax())
-    return bool(clear[first] and not clear[first:].all()), float(clearances[first:].min())
+    return bool(clear[first] and not clear[first:].all()), float(found[first:].min())

@@ -3,6 +3,7 @@ import pytest
 from support.recordings import mission, pilot_rows, samples, usual_run, write_csv
 
 from minimax_nav.mission.mission import Origin
+from minimax_nav.recording import csv_log
 from minimax_nav.recording.csv_log import read_csv
 from minimax_nav.recording.recording import RecordingError
 from minimax_nav.recording.replay import replay
@@ -84,7 +85,7 @@ def test_times_that_cannot_be_seconds_in_order_are_refused(read, rows, cause):
 
 def test_the_readings_column_may_be_named_so_and_carry_any_unit(read):
     recording = read([(0, 4, 100, -85.5), (1, 12, 100, -60)], "time,x,y,Reading (dBm)")
-    assert [event.value for event in recording.events[::2]] == [-85.5, -60]
+    assert recording.readings().tolist() == [-85.5, -60]
 
 
 def test_latitudes_are_read_through_the_origin_and_zeros_are_no_fix(read):
@@ -138,3 +139,25 @@ def test_px4s_own_origin_is_heeded(read):
     rows = [(time, y - 70, x - 50, 1, *reference, hit) for time, x, y, hit in pilot_rows()]
     header = "timestamp,x,y,xy_valid,ref_lat,ref_lon,penalty"
     assert is_the_pilots_flight(read(rows, header, origin=ORIGIN))
+
+
+@pytest.mark.parametrize(("column", "cell"), [("commanded_heading", 0), ("engaged", 1)])
+def test_too_many_steered_rows_are_refused_unless_a_pilot_flew(tmp_path, monkeypatch, column, cell):
+    monkeypatch.setattr(csv_log, "MAX_RELIVED", 22)
+    rows = [(*row, cell) for row in pilot_rows()]
+    path = write_csv(tmp_path / "log.csv", rows, f"time,x,y,penalty,{column}")
+    with pytest.raises(RecordingError, match=r"has 23 rows; allowed with .*: 22\. .*--pilot"):
+        read_csv(path, mission(), NOW)
+    assert is_the_pilots_flight(read_csv(path, mission(), NOW, pilot=True))
+
+
+def test_columns_that_show_no_steering_need_no_navigator(read):
+    rows = [(*row, 0, "") for row in pilot_rows()]
+    assert read(rows, "time,x,y,penalty,engaged,commanded_heading").is_survey
+
+
+def test_a_pilot_who_misses_a_waypoint_has_not_arrived(read):
+    goal = {"x": 170, "y": 100, "radius": 10}
+    assert replay(read(pilot_rows(), goal=goal)).flights[0].arrived
+    missed = read(pilot_rows(), goal=goal, waypoints=[{"x": 50, "y": 180}])
+    assert not replay(missed).flights[0].arrived

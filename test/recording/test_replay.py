@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from support.fields import write_ramp
 from support.recordings import (
+    as_events,
     flown,
     messages,
     mission,
@@ -184,7 +185,7 @@ def _fence(now):
     ("begins", "ends", "entered"), [(2, 99, True), (16, 99, False), (2, 8, False)]
 )
 def test_live_zones_are_scored_while_they_are_in_force(tmp_path, zones, begins, ends, entered):
-    recording = read_csv(write_csv(tmp_path / "log.csv", pilot_rows()), mission(), 0.0)
+    recording = as_events(read_csv(write_csv(tmp_path / "log.csv", pilot_rows()), mission(), 0.0))
     events = [*recording.events, zones(begins + 0.5), Fence(ends + 0.5, (), None)]
     recording = replace(recording, events=sorted(events, key=lambda event: event.now))
     (flight,) = replay(recording).flights

@@ -1,15 +1,20 @@
+import tracemalloc
+
+import numpy as np
 import pytest
 
 from minimax_nav.errors import InputError
-from minimax_nav.recording import table
+from minimax_nav.recording import blocks, table
 from minimax_nav.recording.csv_log import COLUMNS
 
 CLEAN = "time,x,y,penalty\n0,1234.5,-2,0\n0.5,1240,-2.25,1\n"
 VALUES = {"time": [0, 0.5], "x": [1234.5, 1240], "y": [-2, -2.25], "penalty": [0, 1]}
 
 
-@pytest.fixture
-def read(tmp_path):
+@pytest.fixture(params=[1, blocks.BLOCK], ids=["a line a block", "one block"])
+def read(tmp_path, monkeypatch, request):
+    monkeypatch.setattr(blocks, "BLOCK", request.param)
+
     def run(text):
         path = tmp_path / "log.csv"
         path.write_bytes(text.encode() if isinstance(text, str) else text)
@@ -35,6 +40,8 @@ SAVED = {
     "title and empty rows": "Flight 3,,,\n,,,\n" + CLEAN.replace("\n", "\n\n") + ",,,\n# end\n",
     "units": CLEAN.replace("time,x,y,penalty", "# Time (s), X [m] ,north_m,PENALTY"),
     "a row of units": CLEAN.replace("penalty\n", "penalty\ns,m,m,-\n"),
+    "a long note": 't,x,y,penalty,note\n0,1234.5,-2,0,"a\n9,9,9,9,b"\n.5,1240,-2.25,1,\n',
+    "a wide comment": "n,t,x,y,penalty\n1,0,1234.5,-2,0\n# n,9,9,9,9\n2,.5,1240,-2.25,1\n",
     "other columns": ",penalty,note,y,x,t\n1,FALSE,a,-2,1234.5,0\n2,TRUE,b,-2.25,1.24E3,.5\n",
 }
 
@@ -77,10 +84,41 @@ def test_a_mark_that_is_repeated_is_for_thousands(read, cell):
 
 def test_a_last_line_that_breaks_off_is_left_out_and_named(read):
     result = read(CLEAN + "1,12\0\0\0")
-    assert (result.lines, result.torn_line) == ([2, 3], 4)
+    assert (result.lines.tolist(), result.torn_line) == ([2, 3], 4)
 
 
 def test_a_file_over_the_limit_is_refused(read, monkeypatch):
     monkeypatch.setattr(table, "MAX_BYTES", 20)
     with pytest.raises(InputError, match="limit of 20 bytes"):
         read(CLEAN)
+
+
+def test_a_mark_that_only_a_late_row_shows_explains_the_early_ones(read):
+    values = read("time;x;y;penalty\n0;1.234;2;0\n1;1.240;2,5;0\n").values
+    assert values["x"].tolist() == [1234, 1240]
+
+
+@pytest.mark.parametrize("marks", [",.", ";,", "\t."])
+def test_plain_and_empty_cells_are_never_parsed_one_by_one(read, monkeypatch, marks):
+    monkeypatch.delattr(table.numerals, "numbers")
+    text = "time,x,y,note,penalty\n0.5,1,2,é,\n1,,,,3\n"
+    result = read(text.translate(str.maketrans(",.", marks)))
+    expected = [[0.5, 1], [1, np.nan], [2, np.nan], [np.nan, 3]]
+    np.testing.assert_array_equal(list(result.values.values()), expected)
+    assert result.lines.tolist() == [2, 3]
+
+
+def test_a_table_takes_little_more_memory_than_its_text_and_its_numbers(tmp_path):
+    text = "time,x,y,penalty\n" + "1000.25,1234.5,-20.25,0.5\n" * 50_000
+    (path := tmp_path / "log.csv").write_text(text)
+    tracemalloc.start()
+    rows = len(table.read_table(path, COLUMNS).lines)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert rows == 50_000
+    assert peak < 5 * len(text)
+
+
+def test_columns_with_different_marks_may_show_them_in_any_row(read):
+    values = read("time;x;y;penalty\n0.5;1,5;2;0\n1;2;2,5;0\n").values
+    assert values["y"].tolist() == [2, 2.5]

@@ -1,10 +1,12 @@
 """Simulated runs, and bags made from them with changes."""
 
+from dataclasses import replace
 from functools import cache
 
 from rosbags.rosbag2 import CompressionFormat, StoragePlugin, Writer
 
 from minimax_nav import Mission, Navigator
+from minimax_nav.guidance.events import NewFlight, Pose, Reading
 from minimax_nav.recording.bag_log import STORE
 from minimax_nav.recording.writer import messages_of
 from minimax_nav.sim.flights import each_flight
@@ -88,6 +90,18 @@ def pilot_rows(speed=8.0):
     """Time, x, y and penalty of a flight due east, straight through the radar."""
     track = [(second, 4 + speed * second) for second in range(int(190 / speed))]
     return [(time, x, 100.5, float(abs(x - 100) < 28)) for time, x in track]
+
+
+def as_events(recording):
+    """A recording of surveys, with every pose and reading as an event for a runtime."""
+    events = []
+    for survey in recording.surveys:
+        events += [NewFlight(float(survey.stamps[0]))] * bool(events)
+        for pose, now in enumerate(survey.stamps.tolist()):
+            own = survey.readings[survey.owners == pose].tolist()
+            events += [Reading(now, now, value) for value in own]
+            events.append(Pose(now, now, *survey.places[pose].tolist()))
+    return replace(recording, events=events, surveys=())
 
 
 def write_csv(path, rows, header="time,x,y,penalty"):

@@ -1,7 +1,8 @@
+import numpy as np
 import pytest
 
 from minimax_nav.mission.mission import Origin
-from minimax_nav.zones.geo import to_lat_lon, to_local
+from minimax_nav.zones.geo import to_lat_lon, to_local, track_to_local
 
 
 # A thousandth of a degree on the WGS 84 ellipsoid, from its two radii of curvature.
@@ -18,3 +19,11 @@ from minimax_nav.zones.geo import to_lat_lon, to_local
 def test_east_is_x_and_north_is_y_in_true_metres(origin, point, metres):
     assert to_local(Origin(*origin), *point) == pytest.approx(metres, abs=2e-3)
     assert to_lat_lon(Origin(*origin), *metres) == pytest.approx(point, abs=3e-8)
+
+
+@pytest.mark.parametrize("place", [(0, 0), (47, 8), (-78, 179.99), (89.99, 0)])
+def test_a_dense_track_is_placed_to_two_millimetres(place):
+    origin, turn = Origin(*place), np.linspace(0, 7, 20_000)
+    metres = 300 * turn * [np.cos(turn), np.sin(turn)]
+    degrees = np.column_stack(to_lat_lon(origin, *metres))
+    assert np.abs(track_to_local(origin, degrees) - metres.T).max() < 0.002

@@ -14,7 +14,7 @@ from minimax_nav.mission.mission import Mission
 from minimax_nav.recording.autopilot import choice
 from minimax_nav.recording.autopilot.choice import listed
 from minimax_nav.recording.autopilot.log import Log
-from minimax_nav.recording.autopilot.playlist import events_of
+from minimax_nav.recording.autopilot.playlist import surveys_of
 from minimax_nav.recording.autopilot.sorties import Sortie, sorties_of
 from minimax_nav.recording.formats import files_in, log_format
 from minimax_nav.recording.recording import Recording, RecordingError
@@ -140,13 +140,13 @@ def _recording(
     positions, sensors = zip(*(shelf.sources[sortie.name] for sortie in sorties), strict=True)
     return Recording(
         top,
-        [*events_of(sorties, mission, mission.origin)],
+        [],
         mission,
         epoch=float(sorties[0].fixes.times[0]),
         sources={"position": listed(positions), "sensor": listed(sensors)},
         notes=(*shelf.notes(), *repeats, *elsewhere),
         has_task=given is not None,
-        is_survey=True,
+        surveys=surveys_of(sorties, mission, mission.origin),
         labels=tuple(map(_label, sorties)),
     )
 

@@ -16,7 +16,6 @@ from benchmarks.flight_logs import (
     write_ulog,
 )
 from minimax_nav.errors import InputError
-from minimax_nav.guidance.events import Pose, Reading
 from minimax_nav.recording.autopilot import dataflash, logs, tlog
 from minimax_nav.recording.replay import replay
 from minimax_nav.recording.selector import Selector
@@ -48,7 +47,7 @@ def read(path, reading=None):
 
 
 def values(recording):
-    return {event.value for event in recording.events if isinstance(event, Reading)}
+    return set(recording.readings().tolist())
 
 
 @pytest.mark.parametrize("name", WRITERS)
@@ -150,7 +149,7 @@ def test_a_hole_in_a_file_is_named_and_passed_over_in_silence(written, name, cap
     path.write_bytes(data)
     recording = read(path)
     assert any("is damaged in places" in note for note in recording.notes)
-    assert [event for event in recording.events if isinstance(event, Pose)][-1].x > 290
+    assert recording.tracks()[-1][-1, 0] > 290
     assert capfd.readouterr() == ("", "")
 
 

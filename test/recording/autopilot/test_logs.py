@@ -6,18 +6,19 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from support.recordings import as_events
 
 from benchmarks.flight_logs import BOOTED, CLEAR, HOME, JAMMED, trip, write_tlog, write_ulog
 from minimax_nav import Mission
 from minimax_nav.cli import main
 from minimax_nav.errors import InputError
-from minimax_nav.guidance.events import Pose
 from minimax_nav.guidance.memory_file import load
 from minimax_nav.mission.mission import Origin
 from minimax_nav.recording.autopilot import playlist
 from minimax_nav.recording.autopilot.logs import read_logs
 from minimax_nav.recording.replay import replay
 from minimax_nav.recording.selector import Selector
+from minimax_nav.recording.survey import Survey
 
 NOW, DAY = 1.8e9, 86_400
 UNDER_9 = {"sensor.threshold": "9", "sensor.danger": "below"}
@@ -144,9 +145,15 @@ def test_a_survey_learns_and_scores_what_a_runtime_would(read, delay):
     mission = SITE | {"sensor": SITE["sensor"] | {"delay": delay}}
     recording = read(trip(places=places, satellites=noisy), mission=mission)
     # A runtime keeps all but one of the first pose's readings for its second step.
-    first = next(n for n, event in enumerate(recording.events) if isinstance(event, Pose))
-    recording = replace(recording, events=recording.events[first - 1 :])
-    ours, theirs = replay(recording), replay(replace(recording, is_survey=False))
+    (survey,) = recording.surveys
+    values, counts = survey.samples(recording.mission)
+    kept, owners = np.arange(len(counts)), np.arange(len(counts)).repeat(counts)
+    later = slice(counts[0] - 1, None)
+    thin = Survey(
+        survey.stamps[survey.kept], survey.places[survey.kept], values[later], owners[later], kept
+    )
+    recording = replace(recording, surveys=(thin,))
+    ours, theirs = replay(recording), replay(as_events(recording))
     assert ours.notes == theirs.notes != ()
     assert ours.flights[0].summary() == theirs.flights[0].summary()
     assert len(passes(ours)) - len(passes(theirs)) in (0, 1)  # the last, which a runtime has open
