@@ -105,20 +105,24 @@ class Body:
         if "," in marks.values():
             text, delimiter = text.translate(SWAP_MARKS), delimiter.translate(SWAP_MARKS)
             lines = text.split("\n")
-        # A field for every column, so that NumPy refuses a row of any other width.
-        kinds = ["f8" if n in self.places.values() else "U1" for n in range(len(self.header))]
         spaces = delimiter == " " and "\t" not in text
+        # Asked for all the columns, NumPy refuses a row of any other width. It is quicker to ask
+        # for the last, if the delimiters are too few for any row to have more.
+        width, wanted = len(self.header), self.places.values()
+        counted = not spaces and text.count(delimiter) == len(block.lines) * (width - 1)
+        used = sorted({*wanted, width - 1} if counted else range(width))
         for given in chain([lines], _with_nans(text, delimiter)):
             with suppress(ValueError):
                 rows = np.loadtxt(
                     given,
-                    ",".join(kinds),
+                    [(str(place), "f8" if place in wanted else "U1") for place in used],
                     comments=None,
                     delimiter=None if spaces else delimiter,
                     quotechar='"',
+                    usecols=used if counted else None,
                     ndmin=1,
                 )
-                columns = {key: rows[f"f{place}"] for key, place in self.places.items()}
+                columns = {key: rows[str(place)] for key, place in self.places.items()}
                 empty = np.isnan(list(columns.values())).all(axis=0)
                 return columns if len(rows) == len(block.lines) and not empty.any() else None
         return None
