@@ -223,7 +223,7 @@ def test_an_exposure_that_was_measured_in_part_is_shown_as_a_least(tmp_path, com
 
 def test_two_undated_logs_of_one_route_both_count(tmp_path, monkeypatch, command):
     monkeypatch.setattr("time.time", lambda: 1.8e9)
-    write_csv(tmp_path / "clear.csv", [(*row[:3], 0) for row in pilot_rows()[1:]])
+    write_csv(tmp_path / "clear.csv", [(t, x, y + 0.1, 0) for t, x, y, _ in pilot_rows()])
     for name in ("clear", "log"):
         command(f"replay {name}.csv --mission {MISSION} --memory m")
     assert load("m").alarm_count > 0

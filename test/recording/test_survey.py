@@ -83,3 +83,10 @@ def test_a_pilots_about_turn_is_no_position_jump(replayed):
     rows = np.vstack([fast_rows(), fast_rows()[-2::-1]])
     rows[:, 0] = np.arange(len(rows)) / RATE
     assert replayed(rows, sample_time=0.5).notes == ()
+
+
+def test_what_was_read_just_before_a_gap_is_learned_on_that_side_of_it(replayed):
+    rows = fast_rows()
+    rows[310, 3] = 1
+    (flight,) = replayed(np.delete(rows, slice(311, 800), axis=0)).flights
+    assert flight.track[flight.detections].tolist() == [rows[310, 1:3].tolist()]
