@@ -1,39 +1,15 @@
 #!/usr/bin/env bash
-# Installs the committed tree from a wheel, from a git URL and with colcon, and flies each outside
-# the checkout. Usage: test/install.sh [PYTHON], where PYTHON has the extras `ros` and `test`.
+# Installs the committed tree from a git URL and with colcon, and flies each outside the checkout.
+# Usage: test/install/sources.sh FOLDER PYTHON, after wheel.sh has used that folder. PYTHON has the
+# extras `ros` and `test`.
 set -euo pipefail
-python=$(command -v "${1:-python3}")
-root=$(cd "$(dirname "$0")/.." && pwd)
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cd "$work"
-unset PYTHONPATH _ROS_WHEELS_BOOTSTRAP_COMPLETE
-export ROS_HOME=$work/ros_home PIP_QUIET=1 PIP_DISABLE_PIP_VERSION_CHECK=1
-
-arrives() {
-  local table
-  table=$("$@" --flights 2)
-  echo "$table"
-  test "$(grep -c ' yes ' <<<"$table")" = 2
-}
-
-git clone --quiet "$root" colcon/src/minimax_nav
-"$python" -m venv venv
-pip() { venv/bin/python -m pip "$@"; }
-
-echo "From a wheel, with no extras"
-pip wheel --no-deps --wheel-dir wheels colcon/src/minimax_nav
-git -C colcon/src/minimax_nav clean --quiet -dxf
-pip install wheels/*.whl
-arrives venv/bin/minimax-nav fly --report report.html
-test -s report.html
-
-# The wheel has shown that the kernels compile, and each new place would compile them again.
-export NUMBA_DISABLE_JIT=1
+python=$(realpath --no-symlinks "$(command -v "$2")")
+source "$(dirname "$0")/common.sh"
 
 echo "From a git URL"
 pip uninstall --yes minimax_nav
 pip install "git+file://$root"
+add_kernels venv/lib/python*/site-packages/minimax_nav
 arrives venv/bin/minimax-nav fly paper2
 pip uninstall --yes minimax_nav
 
@@ -44,6 +20,7 @@ rm -r colcon/src
 prefix=$work/colcon/install/minimax_nav
 test -f "$prefix/share/minimax_nav/launch/sim.launch.xml"
 test -f "$prefix/share/ament_index/resource_index/packages/minimax_nav"
+add_kernels "$prefix"/lib/python*/site-packages/minimax_nav
 set +u
 source colcon/install/setup.bash
 set -u
