@@ -22,10 +22,11 @@ demo: .venv-demo/ready
 	$(BIN)/minimax-nav fly emitters $$ros --flights 10 --picture "$(OUT)/demo.png" --report "$(OUT)/demo.html"
 	@echo "Open the report in a browser: $(OUT)/demo.html"
 
+# Three workers keep two cores busy while a test waits for a node or an autopilot.
 test: .venv-test/ready
 	@$(HAS_ROS) || { without="--ignore=test/ros --ignore=test/recording/test_real_nodes.py"; \
 	echo "There are no rclpy wheels for this machine: leaving out the ROS tests."; }; \
-	$(BIN)/python -m pytest -n 2 --dist worksteal $$without $(ARGS)
+	$(BIN)/python -m pytest -n 3 --dist worksteal $$without $(ARGS)
 
 bench: .venv-bench/ready
 	$(BIN)/python -m benchmarks $(ARGS)
