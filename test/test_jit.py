@@ -1,6 +1,7 @@
 """Kernels start and give right answers whatever state their cache is in."""
 
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -13,6 +14,7 @@ import numba
 import numpy as np
 import pytest
 
+import minimax_nav
 from minimax_nav import Navigator
 from minimax_nav.jit import CHECKED, quick_exp
 from minimax_nav.mapping import layers
@@ -133,6 +135,12 @@ def test_a_read_only_install_with_no_home_compiles_at_each_start():
         )
         assert (done.stdout, done.stderr) == ("21.0\n", "")
         assert len(list(folder.iterdir())) == 2
+
+
+def test_no_kernel_uses_numbas_own_cache_which_fails_on_a_read_only_install():
+    files = list(Path(minimax_nav.__file__).parent.rglob("*.py"))
+    own_cache = re.compile(rb"\bcache=|enable_caching")
+    assert files and not [file for file in files if own_cache.search(file.read_bytes())]
 
 
 def test_quick_exp_is_near_the_exponential_and_keeps_its_order_everywhere():

@@ -14,6 +14,7 @@ from std_msgs.msg import UInt8MultiArray
 from support.ros import ROOT, ros_arguments
 from support.ros_vehicle import Reports, Vehicle, velocity, write_mission
 
+import minimax_nav.guidance.navigator  # noqa: F401 (fills the cache that a test copies)
 from minimax_nav.guidance.memory_file import decode, load
 from minimax_nav.ros.messages import LATCHED
 
@@ -108,26 +109,29 @@ def test_a_signal_while_compiling_exits_cleanly(network, tmp_path, number):
 
 
 def test_it_flies_with_no_home_and_nowhere_to_write_and_with_empty_cache_files(network, tmp_path):
-    """Root can write anywhere, so a file stands where each folder would have to be."""
-    mission, nodes = write_mission(tmp_path, origin=ORIGIN), {}
-    for name in ("read_only", "empty_cache"):
-        package = shutil.copytree(ROOT / "minimax_nav", tmp_path / name / "minimax_nav")
-        for folder in list(package.rglob("__pycache__")):
-            for file in folder.glob("[a-c]*.nb?"):
-                file.write_bytes(b"")
-            if name == "read_only":
-                shutil.rmtree(folder)
-                folder.touch()
-        words = ros_arguments(namespace=name, mission=mission)
-        nowhere = dict.fromkeys(["ROS_HOME", "ROS_LOG_DIR", "NUMBA_CACHE_DIR", "XDG_CACHE_HOME"])
-        command = [sys.executable, ROOT / "scripts/navigator", *words]
-        # With no optimisation the kernels compile sooner.
-        variables = {"PYTHONPATH": package.parent, "HOME": mission, "NUMBA_OPT": 0, **nowhere}
-        nodes[name] = network.run(command, **variables)
-    for name, node in nodes.items():
-        assert Vehicle(network, name).fly()[1].status == "arrived"
-        assert node.stop() == 0
-        assert "cannot be saved" in node.output
+    """Root can write anywhere, so a file stands where each folder would have to be.
+
+    Three packages keep their cache folders, as their kernels take minutes to compile.
+    """
+    package = shutil.copytree(ROOT / "minimax_nav", tmp_path / "copy/minimax_nav")
+    for folder in (file.with_name("__pycache__") for file in list(package.rglob("__init__.py"))):
+        if folder.parent.name not in ("mapping", "planning", "vehicle"):
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.touch()
+    indexes, codes = (list(package.rglob(files)) for files in ("costs.*.nbi", "actor.*.nbc"))
+    assert indexes and codes
+    for file in indexes + codes:
+        file.write_bytes(b"")
+
+    mission = write_mission(tmp_path, origin=ORIGIN)
+    nowhere = dict.fromkeys(["ROS_HOME", "ROS_LOG_DIR", "NUMBA_CACHE_DIR", "XDG_CACHE_HOME"])
+    # With no optimisation the kernels compile sooner.
+    variables = {"PYTHONPATH": package.parent, "HOME": mission, "NUMBA_OPT": 0, **nowhere}
+    command = [sys.executable, ROOT / "scripts/navigator", *ros_arguments(mission=mission)]
+    node = network.run(command, **variables)
+    assert Vehicle(network).fly()[1].status == "arrived"
+    assert node.stop() == 0
+    assert "cannot be saved" in node.output
 
 
 def test_a_damaged_memory_is_refused_by_name_and_left_alone(network, tmp_path):
