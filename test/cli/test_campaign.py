@@ -1,5 +1,7 @@
+import io
 import json
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import pytest
@@ -24,14 +26,20 @@ def result(capsys):
     return run
 
 
-def test_results_do_not_depend_on_the_number_of_workers(result):
-    one, two = (result(*SMALL, "--worst", "0", "--jobs", jobs) for jobs in "12")
-    assert one == two
-    assert one["learners"]["flight"]["exposure"]["worst"] > 0
+@pytest.fixture(scope="module")
+def in_one_process():
+    with redirect_stdout(io.StringIO()) as out:
+        assert main([*SMALL, "--worst", "0", "--jobs", "1", "--json"]) == 0
+    return json.loads(out.getvalue())
+
+
+def test_results_do_not_depend_on_the_number_of_workers(result, in_one_process):
+    assert result(*SMALL, "--worst", "0", "--jobs", "2") == in_one_process
+    assert in_one_process["learners"]["flight"]["exposure"]["worst"] > 0
     assert not list(Path().iterdir())
 
 
-def test_a_dask_cluster_gives_the_same_results(result):
+def test_a_dask_cluster_gives_the_same_results(result, in_one_process):
     local = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": None}
     with (
         LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster,
@@ -40,7 +48,7 @@ def test_a_dask_cluster_gives_the_same_results(result):
         spread = result(*SMALL, "--worst", "0", "--cluster", cluster.scheduler_address)
         tasks = client.run(lambda dask_worker: dask_worker.state.executed_count)
     assert sum(tasks.values()) >= 20
-    assert spread == result(*SMALL, "--worst", "0", "--jobs", "1")
+    assert spread == in_one_process
 
 
 def test_a_saved_worst_world_flies_to_the_same_score_under_each_learner(result):
