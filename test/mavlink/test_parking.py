@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 from support.autopilot import DENIED, Plane
-from support.link_bench import Bench
+from support.link_bench import STEP, Bench
 
 from minimax_nav import Hold, Status
 from minimax_nav.mavlink.session import STOP_WAIT
@@ -27,11 +27,9 @@ def stayed_inside(bench):
 
 
 def shut_down(bench):
-    """As the session does. Afterwards nothing more is sent."""
+    """As the session does, before it ends."""
     bench.link.stop()
-    safe = bench.run(STOP_WAIT, lambda: bench.link.is_safe(bench.autopilot.time))
-    bench.uplink = False
-    return safe
+    return bench.run(STOP_WAIT, lambda: bench.link.is_safe(bench.autopilot.time))
 
 
 @pytest.mark.parametrize("wind", [(0, 0), (5, 2)], ids=str)
@@ -67,8 +65,9 @@ def test_at_shutdown_the_autopilot_takes_up_the_clear_circle(arrived, wind, opti
     if arrived:
         bench.arrive().run(20)
     assert shut_down(bench)
-    bench.run(200)
     plane = bench.autopilot
+    for _ in range(round(200 / STEP)):
+        plane.advance(STEP)
     assert (plane.mode, plane.wanted, plane.violations) == (Plane.GUIDED, None, [])
     assert stayed_inside(bench)
 
