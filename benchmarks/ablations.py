@@ -36,6 +36,7 @@ class Ablation(NamedTuple):
     worlds: int
     measure: str = "Cost"  # what the part is there to lower
     tour: bool = False  # whether each flight has a new start and goal
+    flights: int = 10  # in each world
 
 
 ABLATIONS = {
@@ -50,8 +51,10 @@ ABLATIONS = {
 }
 
 
-def _tour(make: Callable[[Mission], Navigator], scenario: Scenario) -> list[tuple[object, ...]]:
-    """Ten trips between random places that are clear of the radars, and far apart."""
+def _tour(
+    make: Callable[[Mission], Navigator], scenario: Scenario, trips: int
+) -> list[tuple[object, ...]]:
+    """Trips between random places that are clear of the radars, and far apart."""
     mission, world, rows = scenario.mission, scenario.world, []
     navigator, rng = make(mission), np.random.default_rng(world.seed)
     size, room = np.array(mission.area.size), 0.05 * min(mission.area.size)
@@ -60,7 +63,7 @@ def _tour(make: Callable[[Mission], Navigator], scenario: Scenario) -> list[tupl
         around = [(x + i * room, y + j * room) for i in (-1, 0, 1) for j in (-1, 0, 1)]
         return not any(radar.penalty_at(0, *at) for radar in world.radars for at in around)
 
-    while len(rows) < 10:
+    while len(rows) < trips:
         start, goal = (rng.uniform(0.08, 0.92, (2, 2)) * size).tolist()
         if math.dist(start, goal) > 0.6 * size.min() and is_clear(*start) and is_clear(*goal):
             navigator.set_goal(*goal)
@@ -72,10 +75,12 @@ def _tour(make: Callable[[Mission], Navigator], scenario: Scenario) -> list[tupl
 
 def fly_both(part: str, ablation: Ablation, seed: int = 0, jobs: int = -1) -> list[np.ndarray]:
     """The scores of the whole learner and of the one without `part`, in the same worlds."""
-    campaign = replace(CONDITIONS[ablation.condition], worlds=ablation.worlds, seed=seed)
+    worlds, flights = ablation.worlds, ablation.flights
+    campaign = replace(CONDITIONS[ablation.condition], worlds=worlds, flights=flights, seed=seed)
     pilots = [partial(Navigator, without=without) for without in ((), (part,))]
     if not ablation.tour:
         return [campaign.fly(make, jobs) for make in pilots]
-    scenarios, parallel = campaign.scenarios(range(campaign.worlds)), joblib.Parallel(jobs)
-    tours = (parallel(joblib.delayed(_tour)(make, each) for each in scenarios) for make in pilots)
+    scenarios, parallel = campaign.scenarios(range(worlds)), joblib.Parallel(jobs)
+    tour = joblib.delayed(_tour)
+    tours = (parallel(tour(make, each, flights) for each in scenarios) for make in pilots)
     return [np.array(rows, SCORE) for rows in tours]

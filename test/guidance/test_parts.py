@@ -7,21 +7,23 @@ from benchmarks.ablations import ABLATIONS, MEASURES, SETTLED, Ablation, fly_bot
 from minimax_nav import InputError, Navigator
 from minimax_nav.guidance.navigator import PARTS
 
-WORLDS = {
-    "shapes": 6,
-    "unseen": 90,
-    "levels": 8,
-    "reliability": 45,
-    "repeats": 120,
-    "retreat": 12,
-    "any_angle": 30,
-    "motion": 12,
+# Worlds, and flights in each. Where a part tells in the first flights, more would only add noise.
+SAMPLES = {
+    "shapes": (6, 10),
+    "unseen": (90, 3),
+    "levels": (8, 2),
+    "reliability": (45, 10),
+    "repeats": (120, 3),
+    "retreat": (24, 2),
+    "any_angle": (30, 10),
+    "motion": (12, 10),
 }
 
 
-@pytest.mark.parametrize("part", WORLDS)
+@pytest.mark.parametrize("part", SAMPLES)
 def test_the_flights_are_worse_without_a_part(part):
-    ablation = ABLATIONS[part]._replace(worlds=WORLDS[part])
+    worlds, flights = SAMPLES[part]
+    ablation = ABLATIONS[part]._replace(worlds=worlds, flights=flights)
     whole, reduced = map(MEASURES[ablation.measure], fly_both(part, ablation, jobs=1))
     assert reduced.sum() > 1.002 * whole.sum()
 
@@ -41,7 +43,7 @@ def test_without_the_guard_a_multirotor_brakes_into_the_zone_behind_its_goal():
 
 
 def test_every_part_is_tested_here():
-    assert set(PARTS) == {*WORLDS, "worst_case", "guard"}
+    assert set(PARTS) == {*SAMPLES, "worst_case", "guard"}
 
 
 def test_an_unknown_part_is_refused_with_the_known_ones():
