@@ -54,9 +54,8 @@ def test_a_full_disk_leaves_every_old_output_whole(tmp_path):
     for name in commands:
         (tmp_path / name).write_bytes(old)
     words = [f"{command} {name}" for name, command in commands.items()]
-    result = subprocess.run(
-        [sys.executable, "-c", FULL_DISK, *words], cwd=tmp_path, capture_output=True, text=True
-    )
+    command = [sys.executable, "-B", "-c", FULL_DISK, *words]  # Python would keep a cut .pyc file
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert "codes 2 2 2 2 2" in result.stdout, result.stderr
     assert result.stderr.count("File too large") == 5
     assert {file.read_bytes() for file in tmp_path.glob("a.*")} == {old}

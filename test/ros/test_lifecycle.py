@@ -113,7 +113,8 @@ def test_it_flies_with_no_home_and_nowhere_to_write_and_with_empty_cache_files(n
 
     Three packages keep their cache folders, as their kernels take minutes to compile.
     """
-    package = shutil.copytree(ROOT / "minimax_nav", tmp_path / "copy/minimax_nav")
+    drafts = shutil.ignore_patterns("*.pyc.*", "*.tmp.*")  # which other workers are about to rename
+    package = shutil.copytree(ROOT / "minimax_nav", tmp_path / "copy/minimax_nav", ignore=drafts)
     for folder in (file.with_name("__pycache__") for file in list(package.rglob("__init__.py"))):
         if folder.parent.name not in ("mapping", "planning", "vehicle"):
             shutil.rmtree(folder, ignore_errors=True)
