@@ -18,6 +18,7 @@ _EXPORTS = {
     "aggregation": ("WorstMember", "aggregate", "error_bound"),
     "learners": ("ActorCritic", "QHat", "QLearning"),
     "simulator": ("Simulator",),
+    "plain": ("PythonSimulator", "model_from_step"),
     "gym": ("model_from_gymnasium",),
 }
 _HOME = {name: module for module, names in _EXPORTS.items() for name in names}

@@ -1,5 +1,7 @@
 """Checks of arguments. The kernels check no bounds, so everything passes through here first."""
 
+import reprlib
+from collections.abc import Callable
 from numbers import Integral, Real
 from typing import Any
 
@@ -10,7 +12,13 @@ from minimax_nav.errors import InputError
 
 MAX_INDEX = 2**31 - 1
 MAX_COST = 1e100  # so that no sum of costs overflows
+MAX_VALUE = MAX_COST**2
 MAX_TABLE = 2**28
+
+_short = reprlib.Repr()
+_short.maxstring = _short.maxother = 80
+_short.maxtuple = 12
+shown = _short.repr
 
 
 class ModelError(InputError):
@@ -24,7 +32,8 @@ def column(name: str, given: ArrayLike, length: int | None = None) -> np.ndarray
     except ValueError:
         array = np.asarray(None)
     if array.ndim != 1 or array.dtype.kind not in "iuf":
-        raise ModelError(f"{name} is not a one-dimensional array of numbers")
+        hint = "; model_from_step takes names" if name in ("state", "action", "successor") else ""
+        raise ModelError(f"{name} is not a one-dimensional array of numbers{hint}")
     if length is not None and len(array) != length:
         raise ModelError(f"{name} has {len(array)} entries; expected {length}")
     return array
@@ -59,12 +68,14 @@ def reals(
 
 def values(given: ArrayLike, states: int) -> np.ndarray:
     """A new array with a cost-to-go for each state."""
-    return reals("values", given, states, -(MAX_COST**2), MAX_COST**2)
+    return reals("values", given, states, -MAX_VALUE, MAX_VALUE)
 
 
 def real(name: str, value: Any, low: float = 0.0, high: float = MAX_COST) -> float:
-    if not (isinstance(value, Real) and low <= float(value) <= high):
-        raise ModelError(f"{name} is {value}; allowed: a number from {low:g} to {high:g}")
+    # The concrete types come first since they are ten times as quick to check.
+    if not (isinstance(value, (float, int, Real)) and low <= float(value) <= high):
+        given = shown(value) if isinstance(value, str) else value
+        raise ModelError(f"{name} is {given}; allowed: a number from {low:g} to {high:g}")
     return float(value)
 
 
@@ -103,13 +114,16 @@ def table_shape(states: Any, actions: Any) -> tuple[int, int]:
     return shape
 
 
-def shared_actions(allowed: np.ndarray, cluster: np.ndarray) -> np.ndarray:
+def shared_actions(
+    allowed: np.ndarray, cluster: np.ndarray, name: Callable[[int], str]
+) -> np.ndarray:
     """Which actions every member of each cluster has, as `[cluster, action]`."""
     shared = np.ones((cluster.max() + 1, allowed.shape[1]), bool)
     state, action = np.nonzero(~allowed)
     shared[cluster[state], action] = False
     if not shared.any(axis=1).all():
-        raise ModelError(f"the states of cluster {shared.any(axis=1).argmin()} share no action")
+        empty = int(shared.any(axis=1).argmin())
+        raise ModelError(f"the states of cluster {name(empty)} share no action")
     return shared
 
 

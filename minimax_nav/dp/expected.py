@@ -27,4 +27,6 @@ def expected_value_iteration(
         if converged:
             break
     policy = model.action[model.best(factors)[1]]
-    return Solution(values + ahead * (low + high) / 2, policy, bool(converged), sweep)
+    return Solution(values + ahead * (low + high) / 2, policy, bool(converged), sweep).by(
+        model.names
+    )

@@ -1,9 +1,9 @@
 """The undiscounted worst-case cost of reaching a goal."""
 
 import heapq
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from minimax_nav.dp import checks
 from minimax_nav.dp.backup import worst_outcome
@@ -66,14 +66,14 @@ def _dijkstra(model: Model, goals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return values, chosen
 
 
-def reach_goal(model: Model, goals: ArrayLike, *, max_sweeps: int = 10_000) -> Solution:
+def reach_goal(model: Model, goals: Any, *, max_sweeps: int = 10_000) -> Solution:
     """The least worst-case total cost among the policies that are sure to reach one of `goals`.
 
     A state that cannot be sure of it has an infinite value. Those states and the goals have the
-    action -1. Negative costs take further sweeps, which `iterations` counts. The result is not
-    converged if a cycle of negative cost pays to go round, as no stationary policy is then best.
+    action -1, or by name None. Negative costs take further sweeps, which `iterations` counts. It is
+    not converged if a cycle of negative cost pays to go round: no stationary policy is then best.
     """
-    goals = np.unique(checks.indices("goals", goals, model.states))
+    goals = np.unique(model.names.read_states("goals", goals, model.states))
     checks.whole("the number of goals", len(goals))
     limit = min(checks.whole("max_sweeps", max_sweeps), model.states)
     values, chosen = _dijkstra(model, goals)
@@ -83,4 +83,5 @@ def reach_goal(model: Model, goals: ArrayLike, *, max_sweeps: int = 10_000) -> S
     if converged and sweeps > 1:
         own = model.only(np.where(chosen < 0, model.first_pair[:-1], chosen))
         converged = np.array_equal(np.isinf(_dijkstra(own, goals)[0]), np.isinf(values))
-    return Solution(values, np.where(chosen < 0, -1, model.action[chosen]), converged, sweeps)
+    policy = np.where(chosen < 0, -1, model.action[chosen])
+    return Solution(values, policy, converged, sweeps).by(model.names)

@@ -8,7 +8,7 @@ from gymnasium import Env, Space, spaces
 
 from minimax_nav.dp import checks
 from minimax_nav.dp.model import Model, ModelError
-from minimax_nav.dp.walk import walk
+from minimax_nav.dp.names import NUMBERS
 
 
 class Numbering:
@@ -62,7 +62,8 @@ class Numbering:
 class GymSource:
     """An environment, with the attributes of a `Simulator`."""
 
-    walk = staticmethod(getattr(walk, "py_func", walk))
+    compiled = False
+    names = NUMBERS
     horizon = 0
     data = np.empty(0)
 

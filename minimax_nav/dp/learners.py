@@ -1,13 +1,15 @@
 """Learners that need no model: Q-hat, the minimax actor-critic, and Q-learning for contrast."""
 
+from numbers import Number
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from minimax_nav.dp import checks, updates
 from minimax_nav.dp.checks import MAX_COST
 from minimax_nav.dp.model import Model, ModelError, Solution
+from minimax_nav.dp.names import NUMBERS, Numbers
+from minimax_nav.dp.plain import named_table
 from minimax_nav.dp.updates import EPISODES, UPDATES
 
 NEVER = 2**62
@@ -24,24 +26,33 @@ def _open(source: Any) -> Any:
         from minimax_nav.dp.gym import GymSource
 
         return GymSource(source)
-    if not hasattr(source, "walk"):
+    if not hasattr(source, "compiled"):
         raise ModelError(
             f"the source is a {type(source).__name__}; allowed: a Model, a Simulator, "
-            "a Gymnasium environment, or (states, actions)"
+            "a PythonSimulator, a Gymnasium environment, or (states, actions)"
         )
     return source
+
+
+def _bare(states: Any, actions: Any) -> tuple[Numbers, np.ndarray]:
+    """The names and the allowed actions of a problem that has no source."""
+    if isinstance(states, Number):
+        return NUMBERS, checks.allowed(states, actions)
+    return named_table(states, actions)
 
 
 class Learner:
     """A table of factors, `[cluster, action]`, and a policy.
 
-    `source` is a `Model`, a `Simulator` or a Gymnasium environment for `learn` to run; or
-    `(states, actions)`, to be given each transition through `update`. With probability
-    `exploration` an action is drawn uniformly, else it is the policy's. With a `partition`, the
-    states of a cluster share their factors; without, each state is a cluster.
+    `source` is a `Model`, a simulator or a Gymnasium environment for `learn` to run; or
+    `(states, actions)`, as counts or as names, to be given each transition through `update`. With
+    probability `exploration` an action is drawn uniformly, else it is the policy's. With a
+    `partition`, the states of a cluster share their factors; without, each state is a cluster.
     """
 
     _rule: int
+    _clusters: Numbers
+    partition: np.ndarray
 
     def __init__(
         self,
@@ -49,36 +60,52 @@ class Learner:
         discount: float,
         *,
         exploration: float = 0.2,
-        partition: ArrayLike | None = None,
+        partition: Any = None,
         seed: int | np.random.Generator = 0,
     ) -> None:
         self.discount = checks.discount(discount)
         self.exploration = checks.real("exploration", exploration, 0, 1)
         self._source: Any = None if isinstance(source, tuple | list) else _open(source)
-        allowed = self._source.allowed if self._source else checks.allowed(*source)
+        names, allowed = (
+            (self._source.names, self._source.allowed) if self._source else _bare(*source)
+        )
+        self._names: Numbers = names
         self._data = self._source and self._source.data.copy()
         states = len(allowed)
-        self.partition = checks.partition(
-            np.arange(states) if partition is None else partition, states
+        self.partition, self._clusters = (
+            (np.arange(states, dtype=np.uint32), self._names)
+            if partition is None
+            else self._names.read_partition(partition, states)
         )
-        self._allowed = checks.shared_actions(allowed, self.partition)
-        self.factors = np.where(self._allowed, 0.0, np.inf)
-        self.visits = np.zeros(self.factors.shape, np.int64)  # an unvisited factor means nothing
+        self._allowed = checks.shared_actions(allowed, self.partition, self._clusters.of)
+        self._factors = np.where(self._allowed, 0.0, np.inf)
+        self._visits = np.zeros(self._factors.shape, np.int64)
         self._policy, self._least = self._allowed.argmax(axis=1), np.zeros(1)
         options = np.argsort(~self._allowed, axis=1, kind="stable").astype(np.int32)
         counts = self._allowed.sum(axis=1)
-        self._tables = self.factors, self.visits, self._policy, options, counts, self._least
+        self._tables = self._factors, self._visits, self._policy, options, counts, self._least
         self._rng = np.random.default_rng(seed)
         self._cursor = np.array([-1, 0, 0, 0])
 
     @property
-    def values(self) -> np.ndarray:
+    def values(self) -> Any:
         """The factor of the policy's action, for each state."""
-        return self.factors[self.partition, self.policy]
+        values = self._factors[self.partition, self._policy[self.partition]]
+        values[list(self._names.ends)] = 0
+        return self._names.values(values)
 
     @property
-    def policy(self) -> np.ndarray:
-        return self._policy[self.partition]
+    def policy(self) -> Any:
+        return self._names.policy(self._policy[self.partition])
+
+    @property
+    def factors(self) -> Any:
+        return self._clusters.table(self._factors, self._allowed)
+
+    @property
+    def visits(self) -> Any:
+        """Of each factor. One that has had none means nothing."""
+        return self._clusters.table(self._visits, self._allowed)
 
     @property
     def episodes(self) -> int:
@@ -88,23 +115,28 @@ class Learner:
     def updates(self) -> int:
         return int(self._cursor[UPDATES])
 
-    def act(self, state: int) -> int:
+    def act(self, state: Any) -> Any:
         """The policy's action, or an exploratory one."""
-        cluster = self._cluster("state", state)
-        return updates.choose(self._tables, cluster, self.exploration, self._rng.random())
+        cluster = int(self.partition[self._number("state", state)])
+        chosen = updates.choose(self._tables, cluster, self.exploration, self._rng.random())
+        return self._names.action(chosen)
 
     def update(
-        self, state: int, action: int, cost: float, successor: int, terminated: bool = False
+        self, state: Any, action: Any, cost: float, successor: Any, terminated: bool = False
     ) -> None:
         """Learn from one transition."""
-        here, ahead = self._cluster("state", state), self._cluster("successor", successor)
-        action = checks.whole("action", action, 0, self.factors.shape[1] - 1)
+        names, state = self._names, self._number("state", state)
+        here = int(self.partition[state])
+        action = names.read_action(state, action, self._factors.shape[1])
         if not self._allowed[here, action]:
-            raise ModelError(f"state {state} has no action {action}")
-        cost = checks.real("cost", cost, -MAX_COST)
-        updates.update(
-            self._tables, self._rule, self.discount, here, action, cost, ahead, bool(terminated)
-        )
+            raise names.lacks(state, names.action(action))
+        try:
+            successor = self._number("successor", successor)
+            cost = checks.real("cost", cost, -MAX_COST)
+        except ModelError as error:
+            raise ModelError(f"{names.pair(state, action)}: {error}") from None
+        ahead, done = int(self.partition[successor]), bool(terminated) or successor in names.ends
+        updates.update(self._tables, self._rule, self.discount, here, action, cost, ahead, done)
         self._cursor[UPDATES] += 1
 
     def learn(self, updates: int | None = None, *, episodes: int | None = None) -> None:
@@ -117,15 +149,18 @@ class Learner:
         last_episode = (
             NEVER if episodes is None else self.episodes + checks.whole("episodes", episodes)
         )
+        from minimax_nav.dp.walk import walk  # here, so that only `learn` compiles it
+
         source = self._source
+        run: Any = walk if source.compiled else getattr(walk, "py_func", walk)
         while self.updates < last_update and self.episodes < last_episode:
-            behaved, state, cost = source.walk(
+            behaved, state, cost = run(
                 *(source.reset, source.step, self._data, self._rng, source.horizon, self._cursor),
                 *(self._tables, self.partition, self._rule, self.discount, self.exploration),
                 *(min(last_update, self.updates + CHUNK), last_episode),
             )
             if not behaved:
-                self._cluster("a state that the source gave", state)
+                checks.whole("a state that the source gave", state, 0, len(self.partition) - 1)
                 checks.real("a cost that the source gave", cost, -MAX_COST)
 
     def settle(
@@ -140,13 +175,15 @@ class Learner:
         tolerance = checks.real("tolerance", tolerance)
         last, quiet = self.updates + checks.whole("max_updates", max_updates), False
         while not quiet and self.updates < last:
-            before, count = self.factors[self._allowed], min(window, last - self.updates)
+            before, count = self._factors[self._allowed], min(window, last - self.updates)
             self.learn(count)
-            quiet = count == window and abs(self.factors[self._allowed] - before).max() <= tolerance
+            quiet = (
+                count == window and abs(self._factors[self._allowed] - before).max() <= tolerance
+            )
         return Solution(self.values, self.policy, bool(quiet), self.updates)
 
-    def _cluster(self, name: str, state: int) -> int:
-        return int(self.partition[checks.whole(name, state, 0, len(self.partition) - 1)])
+    def _number(self, role: str, state: Any) -> int:
+        return self._names.read_state(role, state, len(self.partition))
 
 
 class QHat(Learner):
@@ -175,29 +212,28 @@ class ActorCritic(Learner):
 
     _rule = updates.CRITIC
 
-    def __init__(
-        self, source: Any, discount: float, *, policy: ArrayLike | None = None, **options: Any
-    ) -> None:
+    def __init__(self, source: Any, discount: float, *, policy: Any = None, **options: Any) -> None:
         """`policy` is the first action of each cluster; by default the lowest."""
         super().__init__(source, discount, **options)
         if policy is not None:
-            clusters, actions = self.factors.shape
-            self._policy[:] = checks.indices("policy", policy, actions, clusters)
+            clusters, actions = self._factors.shape
+            self._policy[:] = self._clusters.read_policy(policy, clusters, actions)
             has = self._allowed[np.arange(clusters), self._policy]
             if not has.all():
-                raise ModelError(f"the policy takes an action that state {has.argmin()} lacks")
+                cluster = int(has.argmin())
+                raise self._clusters.lacks(cluster, self._names.action(self._policy[cluster]))
 
     def improve(self, epsilon: float = 0.0) -> bool:
         """Unless ‖J_μ - TJ_μ‖ ≤ ε(1 - β), take the policy of eq. 3.20 and restart the factors.
 
         Returns whether it did.
         """
-        gain = self.factors[np.arange(len(self._policy)), self._policy] - self.factors.min(axis=1)
+        gain = self._factors[np.arange(len(self._policy)), self._policy] - self._factors.min(axis=1)
         if gain.max() <= checks.real("epsilon", epsilon) * (1 - self.discount):
             return False
-        self._policy[gain > 0] = self.factors[gain > 0].argmin(axis=1)
-        self.factors[self._allowed] = self._least[0] / (1 - self.discount)
-        self.visits[:] = 0
+        self._policy[gain > 0] = self._factors[gain > 0].argmin(axis=1)
+        self._factors[self._allowed] = self._least[0] / (1 - self.discount)
+        self._visits[:] = 0
         return True
 
     def solve(

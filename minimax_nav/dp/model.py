@@ -1,13 +1,15 @@
 """A finite problem as sparse next-state sets, and what a solver returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from minimax_nav.dp import checks
 from minimax_nav.dp.checks import MAX_INDEX, ModelError
+from minimax_nav.dp.names import NUMBERS, Numbers
 
 # For kernel signatures. Indices are unsigned, which spares numba a test for wrapping at each read.
 INDICES = "Array(uint32, 1, 'C', readonly=True)"
@@ -18,15 +20,21 @@ Sets = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 
 @dataclass(frozen=True, eq=False)
 class Solution:
-    values: np.ndarray  # the cost-to-go of each state
-    policy: np.ndarray  # the action to take in each state
+    """`values` and `policy` are arrays, or dicts by name if the problem has names."""
+
+    values: Any  # the cost-to-go of each state
+    policy: Any  # the action to take in each state
     converged: bool
     iterations: int  # sweeps, policies or updates, as the function that returns it says
+
+    def by(self, names: Numbers) -> "Solution":
+        """One that is in numbers, as `names` shows it."""
+        return replace(self, values=names.values(self.values), policy=names.policy(self.policy))
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """Build one with `from_transitions`. A *pair* is a state with one of its actions.
+    """From `from_transitions` or `model_from_step`. A *pair* is a state with one of its actions.
 
     State `s` has the pairs `first_pair[s]:first_pair[s + 1]`, in order of action, and pair `p` has
     the outcomes `first_outcome[p]:first_outcome[p + 1]`: Γ(x, u) and c(x, u, y) of 2003, eq. 2.1.
@@ -38,6 +46,7 @@ class Model:
     successor: np.ndarray  # of each outcome
     cost: np.ndarray
     probability: np.ndarray | None = None
+    names: Numbers = NUMBERS
 
     def __post_init__(self) -> None:
         for array in (*self.sets, self.action, self.probability):
@@ -54,6 +63,7 @@ class Model:
         probability: ArrayLike | None = None,
         *,
         states: int | None = None,
+        names: Numbers = NUMBERS,
     ) -> "Model":
         """A model from arrays with a row for each possible outcome, in any order.
 
@@ -76,7 +86,7 @@ class Model:
             order = np.argsort(key, kind="stable")
             columns = [values[order] for values in columns]
         if probability is not None:
-            _check_sums(columns[0], columns[3])
+            _check_sums(columns[0], columns[3], names)
             possible = columns[3] > 0
             columns = [values[possible] for values in columns]
 
@@ -86,7 +96,9 @@ class Model:
         if len(first_pair) <= states:
             present = np.append(pair_key[first_pair[:-1]] >> 32, -1)
             raise ModelError(f"state {np.argmax(present != np.arange(len(present)))} has no action")
-        return cls(first_pair, pair_key & MAX_INDEX, first_outcome, *columns[1:])
+        chances = None if probability is None else columns[3]
+        action = pair_key & MAX_INDEX
+        return cls(first_pair, action, first_outcome, columns[1], columns[2], chances, names)
 
     @property
     def states(self) -> int:
@@ -116,17 +128,17 @@ class Model:
         table[self.state, self.action] = of_pairs
         return table
 
-    def pairs(self, policy: ArrayLike) -> np.ndarray:
+    def pairs(self, policy: Any) -> np.ndarray:
         """The pair that a policy chooses in each state."""
-        actions = checks.indices("policy", policy, MAX_INDEX, self.states)
+        actions = self.names.read_policy(policy, self.states)
         chosen = np.flatnonzero(self.action == actions[self.state])
         if len(chosen) < self.states:
             state = np.setdiff1d(np.arange(self.states), self.state[chosen])[0]
-            raise ModelError(f"the policy takes action {actions[state]}, which state {state} lacks")
+            raise self.names.lacks(state, self.names.action(actions[state]))
         return chosen.astype(np.uint32)
 
     def only(self, pairs: np.ndarray) -> "Model":
-        """The model in which each state has just the given one of its pairs."""
+        """The model in which each state has just the given one of its pairs, in numbers."""
         start = self.first_outcome[pairs].astype(np.int64)
         count = self.first_outcome[pairs + 1] - start
         first = np.concatenate(([0], np.cumsum(count)))
@@ -152,13 +164,11 @@ def _runs(keys: np.ndarray) -> np.ndarray:
     return np.flatnonzero(np.concatenate(([True], keys[1:] != keys[:-1], [True]))).astype(np.uint32)
 
 
-def _check_sums(key: np.ndarray, probability: np.ndarray) -> None:
+def _check_sums(key: np.ndarray, probability: np.ndarray, names: Numbers) -> None:
     starts = _runs(key)[:-1]
     sums = np.add.reduceat(probability, starts)
     pair = np.argmax(abs(sums - 1))
     if abs(sums[pair] - 1) > 1e-6:
-        state, action = divmod(key[starts[pair]], 1 << 32)
-        raise ModelError(
-            f"the probabilities of action {action} in state {state} sum to {sums[pair]:.9g}, not 1"
-        )
+        place = names.pair(*divmod(key[starts[pair]], 1 << 32))
+        raise ModelError(f"the probabilities of {place} sum to {sums[pair]:.9g}, not 1")
     probability /= np.repeat(sums, np.diff(starts, append=len(key)))

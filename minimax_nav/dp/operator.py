@@ -1,7 +1,8 @@
 """The minimax operator, and γ-factors."""
 
+from typing import Any
+
 import numpy as np
-from numpy.typing import ArrayLike
 
 from minimax_nav.dp import checks
 from minimax_nav.dp.backup import worst_outcome
@@ -17,21 +18,22 @@ def pair_factors(sets: Sets, values: np.ndarray, discount: float) -> np.ndarray:
     return factors
 
 
-def _checked_factors(model: Model, values: ArrayLike, discount: float) -> np.ndarray:
-    return pair_factors(model.sets, checks.values(values, model.states), checks.discount(discount))
+def _checked_factors(model: Model, values: Any, discount: float) -> np.ndarray:
+    values = model.names.read_values(values, model.states)
+    return pair_factors(model.sets, values, checks.discount(discount))
 
 
-def gamma_factors(model: Model, values: ArrayLike, discount: float) -> np.ndarray:
+def gamma_factors(model: Model, values: Any, discount: float) -> Any:
     """The worst cost of taking each action and then paying `values`, as `[state, action]`.
 
     It is infinite where the state lacks the action. Of J*, this is Q* (1998, eq. 5).
     """
-    return model.table(_checked_factors(model, values, discount))
+    table = model.table(_checked_factors(model, values, discount))
+    return model.names.table(table, table < np.inf)
 
 
-def minimax_operator(
-    model: Model, values: ArrayLike, discount: float, policy: ArrayLike | None = None
-) -> np.ndarray:
+def minimax_operator(model: Model, values: Any, discount: float, policy: Any = None) -> Any:
     """TJ (2003, eq. 2.7), or with a policy T_μ J (eq. 2.9)."""
     factors = _checked_factors(model, values, discount)
-    return model.best(factors)[0] if policy is None else factors[model.pairs(policy)]
+    image = model.best(factors)[0] if policy is None else factors[model.pairs(policy)]
+    return model.names.values(image)

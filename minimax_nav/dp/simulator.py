@@ -1,5 +1,6 @@
 """Compiled simulators, on which a learner never returns to Python between updates."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numba
@@ -9,7 +10,8 @@ from numpy.typing import ArrayLike
 
 from minimax_nav.dp import checks
 from minimax_nav.dp.model import Model, ModelError
-from minimax_nav.dp.walk import CALLBACK, RESET, STEP, Reset, Step, walk
+from minimax_nav.dp.names import NUMBERS
+from minimax_nav.dp.walk import CALLBACK, RESET, STEP, Reset, Step
 from minimax_nav.jit import kernel
 
 
@@ -20,7 +22,10 @@ def _compiled(name: str, function: Any, signature: str) -> Any:
     try:
         return numba.njit(signature)(getattr(function, "py_func", function))
     except (numba.core.errors.NumbaError, TypeError) as error:
-        raise ModelError(f"numba cannot compile the simulator's {name}: {error}") from None
+        raise ModelError(
+            f"numba cannot compile the simulator's {name}; a PythonSimulator needs no compiler: "
+            f"{error}"
+        ) from None
 
 
 class Simulator:
@@ -31,7 +36,8 @@ class Simulator:
     episode is also truncated after `horizon` steps. `allowed[state, action]` is true by default.
     """
 
-    walk = staticmethod(walk)
+    compiled = True
+    names = NUMBERS
 
     def __init__(
         self,
@@ -44,6 +50,10 @@ class Simulator:
         horizon: int | None = None,
         allowed: ArrayLike | None = None,
     ) -> None:
+        if isinstance(states, Iterable) or isinstance(actions, Iterable):
+            raise ModelError(
+                "a Simulator takes counts of states and actions; a PythonSimulator, names"
+            )
         self.allowed = checks.allowed(states, actions, allowed)
         self.horizon = 0 if horizon is None else checks.whole("horizon", horizon)
         self.data = checks.column("data", data).astype(np.float64)
@@ -63,9 +73,11 @@ class Simulator:
         starts = np.resize(header + np.cumsum(np.append(0, counts)), 3 * header - 2)
         outcomes = np.column_stack((before, model.successor, model.cost)).ravel()
         data = np.concatenate((counts.shape, starts, outcomes))
-        return cls(
+        simulator = cls(
             model.states, model.actions, _anywhere, _draw, data, horizon=horizon, allowed=counts > 0
         )
+        simulator.names = model.names
+        return simulator
 
 
 # A model's `data` is its numbers of states and actions; where each [state, action]'s outcomes

@@ -1,7 +1,8 @@
 """Discounted worst-case solvers: 2003, §2."""
 
+from typing import Any
+
 import numpy as np
-from numpy.typing import ArrayLike
 
 from minimax_nav.dp import checks
 from minimax_nav.dp.blocks import find_blocks
@@ -19,7 +20,7 @@ def value_iteration(
     discount: float,
     *,
     tolerance: float = 1e-9,
-    initial: ArrayLike | None = None,
+    initial: Any = None,
     max_sweeps: int = 100_000,
     accelerate: bool = True,
 ) -> Solution:
@@ -31,7 +32,8 @@ def value_iteration(
     """
     discount = checks.discount(discount)
     slack = checks.real("tolerance", tolerance) * (1 - discount)
-    values = np.zeros(model.states) if initial is None else checks.values(initial, model.states)
+    names, states = model.names, model.states
+    values = np.zeros(states) if initial is None else names.read_values(initial, states)
     work, blocks = new_work(model), find_blocks(model.sets)
     arguments = model.sets, work, blocks, values, discount, slack
     for sweep in range(1, checks.whole("max_sweeps", max_sweeps) + 1):
@@ -47,14 +49,15 @@ def value_iteration(
                     break
                 if turn % 2 == 0:
                     sum_paths(*arguments[1:])
-    return Solution(values, model.action[work[2]], not change, sweep)
+    return Solution(values, model.action[work[2]], not change, sweep).by(names)
 
 
 def evaluate_policy(
-    model: Model, policy: ArrayLike, discount: float, *, tolerance: float = 1e-9
+    model: Model, policy: Any, discount: float, *, tolerance: float = 1e-9
 ) -> Solution:
     """J_μ, the worst cost of following a stationary policy: 2003, Proposition 2.3."""
-    return value_iteration(model.only(model.pairs(policy)), discount, tolerance=tolerance)
+    own = model.only(model.pairs(policy))
+    return value_iteration(own, discount, tolerance=tolerance).by(model.names)
 
 
 def policy_iteration(
@@ -62,7 +65,7 @@ def policy_iteration(
     discount: float,
     *,
     epsilon: float = 0.0,
-    policy: ArrayLike | None = None,
+    policy: Any = None,
     max_policies: int = 10_000,
 ) -> Solution:
     """An ε-optimal policy and its values: 2003, Proposition 2.5. `iterations` counts policies.
@@ -85,4 +88,5 @@ def policy_iteration(
         stopped = bool(gain.max() <= allowed) or hash(pairs.tobytes()) in tried
         if stopped:
             break
-    return Solution(evaluated.values, evaluated.policy, stopped and evaluated.converged, policies)
+    converged = stopped and evaluated.converged
+    return Solution(evaluated.values, evaluated.policy, converged, policies).by(model.names)

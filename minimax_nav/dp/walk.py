@@ -1,4 +1,4 @@
-"""The loop in which a learner acts and learns: compiled for a simulator, Python for Gymnasium."""
+"""The loop in which a learner acts and learns: compiled if its source is, else in Python."""
 
 from collections.abc import Callable
 from typing import Any
