@@ -72,7 +72,7 @@ def values(given: ArrayLike, states: int) -> np.ndarray:
 
 
 def real(name: str, value: Any, low: float = 0.0, high: float = MAX_COST) -> float:
-    # The concrete types come first since they are ten times as quick to check.
+    # The concrete types come first since they are much quicker to check.
     if not (isinstance(value, (float, int, Real)) and low <= float(value) <= high):
         given = shown(value) if isinstance(value, str) else value
         raise ModelError(f"{name} is {given}; allowed: a number from {low:g} to {high:g}")

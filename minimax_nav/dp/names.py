@@ -91,7 +91,7 @@ class Names(Numbers):
         return self.states[number]
 
     def action(self, number: int) -> Any:
-        return self._actions[max(number, END)]
+        return self._actions[number] if number > END else None
 
     def read_state(self, role: str, given: Any, count: int = 0) -> int:
         try:

@@ -147,14 +147,16 @@ def _pairs(states: Any, actions: Any, limit: int) -> tuple[Names, Iterator[tuple
 
 
 def _listed(outcomes: Any) -> Any:
-    if isinstance(outcomes, Mapping | str) or not isinstance(outcomes, Iterable):
-        raise ModelError(f"the step gave {shown(outcomes)}; allowed: a list of outcomes")
-    return outcomes
+    if isinstance(outcomes, list) or (
+        isinstance(outcomes, Iterable) and not isinstance(outcomes, Mapping | str)
+    ):
+        return outcomes
+    raise ModelError(f"the step gave {shown(outcomes)}; allowed: a list of outcomes")
 
 
 def _outcome(outcome: Any, width: int) -> tuple[Any, float, float]:
     """A successor, its cost and its probability."""
-    if not (isinstance(outcome, tuple | list) and len(outcome) in (2, 3)):
+    if not (isinstance(outcome, (tuple, list)) and len(outcome) in (2, 3)):
         raise ModelError(
             f"an outcome is {shown(outcome)}; allowed: a list of outcomes, each (successor, cost) "
             "or (successor, cost, probability). A step that draws one is for a PythonSimulator"
