@@ -15,7 +15,7 @@ import numpy as np
 
 from minimax_nav.mission.limits import Limits
 from minimax_nav.planning.pricing import MAX_COST, price_cells
-from minimax_nav.planning.sweep import WAITING, Problem, Queue, policy, restart, sweep
+from minimax_nav.planning.sweep import WAITING, Problem, new_queue, policy, restart, sweep
 from minimax_nav.vehicle.dynamics import ground_speed
 from minimax_nav.zones.grid import COMPASS, Grid, Point, first_held
 
@@ -37,9 +37,7 @@ class Critic:
         self._values = np.full(shape, np.inf)  # in units of the quickest leg
         self._cost = np.full(shape, np.inf, np.float32)
         self._goals = np.empty(0, np.int32)
-        links = np.empty((grid.nx * grid.ny + 8192, 2), np.int32)  # mostly never touched
-        counters, batch = np.zeros(4, np.int64), np.empty(2048, np.int32)
-        self._queue = Queue(np.empty(0, np.int32), links, counters, batch)
+        self._queue = new_queue(grid.nx * grid.ny)
         self.set_legs(1.0, (0.0, 0.0), np.zeros((2, 8)))
 
     def copy(self) -> "Critic":
