@@ -1,6 +1,6 @@
 """The DP library against Storm, QuantEcon and a bare Gymnasium loop, and the time of `reproduce`.
 
-MINIMAX_BENCH_QUICK=1 leaves out a million states, on which Storm takes minutes and 12 GB.
+MINIMAX_BENCH_QUICK=1 leaves out a million states, on which Storm takes minutes a row, and 12 GB.
 """
 
 import os
@@ -10,7 +10,9 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
+from itertools import product
 from typing import Any
 
 import gymnasium
@@ -24,7 +26,8 @@ from minimax_nav.cli.reproduce import EXPERIMENTS
 from minimax_nav.dp.expected import expected_value_iteration
 from minimax_nav.dp.gym import model_from_gymnasium
 from minimax_nav.dp.learners import ActorCritic, QHat
-from minimax_nav.dp.model import Model
+from minimax_nav.dp.model import Model, ModelError
+from minimax_nav.dp.plain import PythonSimulator, model_from_step
 from minimax_nav.dp.solvers import evaluate_policy, value_iteration
 from minimax_nav.zones.grid import COMPASS
 
@@ -32,6 +35,8 @@ ACTIONS, SUCCESSORS = 8, 5
 DRIFT = ((0, 0), (1, 0), (-1, 0), (0, 1), (0, -1))
 TOLERANCE = 1e-6
 SEED = 8
+
+processor_seconds = partial(seconds, clock=time.process_time)
 
 
 def make_model(kind: str, side: int) -> Model:
@@ -88,15 +93,15 @@ def storm(model: Model, discount: float) -> tuple[float, np.ndarray]:
     parts = stormpy.models.SparseModelComponents[interval](builder.build(), labels, {"": rewards})
     mdp = stormpy.models.SparseMdp[interval](parts)
     question = stormpy.parse_property('Rmin=? [F "sink"]')
-    start = time.perf_counter()
+    start = time.process_time()
     result = stormpy.model_checking(
         mdp, question, uncertainty_resolution_mode=stormpy.UncertaintyResolutionMode.ROBUST
     )
-    taken = time.perf_counter() - start
+    taken = time.process_time() - start
     return taken, np.array([result.get_value(state) for state in range(sink)])
 
 
-def quantecon(model: Model, discount: float, repeats: int) -> tuple[float, np.ndarray]:
+def quantecon(model: Model, discount: float) -> tuple[float, np.ndarray]:
     """The time of modified policy iteration, and the expected costs."""
     chances = csr_matrix(
         (model.probability, model.successor.astype(np.int32), model.first_outcome.astype(np.int32)),
@@ -107,28 +112,43 @@ def quantecon(model: Model, discount: float, repeats: int) -> tuple[float, np.nd
     problem.solve("mpi", max_iter=1)  # compiles
     results = []
     solve = partial(problem.solve, "mpi", epsilon=TOLERANCE, max_iter=10_000)
-    return seconds(lambda: results.append(solve()), repeats), -results[0].v
+    return processor_seconds(lambda: results.append(solve()), 3), -results[0].v
 
 
-def solver_rows(kind: str, side: int, with_storm: bool) -> Iterator[Row]:
+def solver_rows(kind: str, side: int, discount: float) -> Iterator[Row]:
     model, small = make_model(kind, side), side <= 200
-    for discount in (0.9, 0.99):
-        work = f"Discounted solve, {kind}, {model.states:,} states, discount {discount}"
-        solve = partial(value_iteration, model, discount, tolerance=TOLERANCE)
-        ours, solution = seconds(solve, 5 if small else 2), solve()
-        assert solution.converged
-        if with_storm:
-            taken, values = storm(model, discount)
-            np.testing.assert_allclose(
-                values, solution.values, rtol=2e-6 / (1 - discount), atol=1e-6
-            )
-            yield Row(work, ours, "s", "Storm", taken, 50)
-        taken, expected = quantecon(model, discount, 3 if small else 1)
-        assert (expected <= solution.values + 2 * TOLERANCE).all()
-        if small and discount == 0.9:
-            own = expected_value_iteration(model, discount).values
-            np.testing.assert_allclose(own, expected, atol=TOLERANCE)
-        yield Row(work, ours, "s", "QuantEcon", taken, 3)
+    work = f"{kind}, {model.states:,} states, discount {discount}"
+    solve = partial(value_iteration, model, discount, tolerance=TOLERANCE)
+    ours, solution = processor_seconds(solve, 3 if small else 1), solve()
+    assert solution.converged
+    taken, values = storm(model, discount)
+    np.testing.assert_allclose(values, solution.values, rtol=2e-6 / (1 - discount), atol=1e-6)
+    yield Row(f"Discounted solve, {work}", ours, "s", "Storm", taken, 100)
+    if (kind, side, discount) == ("random", 200, 0.9):
+        taken, expected = quantecon(model, discount)
+        own = expected_value_iteration(model, discount).values
+        np.testing.assert_allclose(own, expected, atol=TOLERANCE)
+        peer = "QuantEcon, on the expected cost"
+        yield Row(f"A different problem: {work}", ours, "s", peer, taken)
+
+
+def named_rows() -> Iterator[Row]:
+    """A walk on a ring of named states, with steps that do next to nothing themselves."""
+    states, actions = [("cell", k) for k in range(10_000)], range(ACTIONS)
+
+    def outcomes(state: tuple[str, int], action: int) -> list[tuple[tuple[str, int], float]]:
+        return [(states[state[1] - action - k], 1.0) for k in range(SUCCESSORS)]
+
+    def refuse() -> None:
+        with suppress(ModelError):
+            model_from_step(lambda n, _: [(n + 1, 1.0)], [0], ["on"])
+
+    listed = processor_seconds(partial(model_from_step, outcomes, states, actions), 2)
+    yield Row(f"`model_from_step`, {len(states) * ACTIONS * SUCCESSORS:,} outcomes", listed)
+    yield Row("`model_from_step` refuses an endless problem", processor_seconds(refuse, 1))
+    simulator = PythonSimulator(lambda s, a, _: (states[s[1] - a], 1.0), states, actions)
+    rate = 50_000 / processor_seconds(partial(QHat(simulator, 0.9).learn, 50_000), 2)
+    yield Row("Q-hat updates, `PythonSimulator`", rate, "/s")
 
 
 def bare_q_learning(env: Any, updates: int) -> None:
@@ -146,20 +166,19 @@ def bare_q_learning(env: Any, updates: int) -> None:
 def learner_rows(name: str, **options: bool) -> Iterator[Row]:
     env = gymnasium.make(name, **options)
     model = model_from_gymnasium(env)
-    peer = 50_000 / seconds(partial(bare_q_learning, env, 50_000), 3)
+    peer = 50_000 / processor_seconds(partial(bare_q_learning, env, 50_000), 3)
     for title, learner in (("Q-hat", QHat(model, 0.9)), ("Actor-critic", ActorCritic(model, 0.9))):
-        ours = 10**7 / seconds(partial(learner.learn, 10**7), 3)
+        ours = 10**7 / processor_seconds(partial(learner.learn, 10**7), 3)
         exact = evaluate_policy(model, learner.policy, 0.9)
         np.testing.assert_allclose(learner.values, exact.values, atol=TOLERANCE)
         yield Row(f"{title} updates, {name}", ours, "/s", "Gymnasium loop", peer, 200, True)
 
 
 def run() -> Iterator[Row]:
-    for kind in ("zones", "rough", "random"):
-        yield from solver_rows(kind, 200, with_storm=True)
-    if not os.environ.get("MINIMAX_BENCH_QUICK"):
-        for kind in ("zones", "rough"):
-            yield from solver_rows(kind, 1000, with_storm=kind == "zones")
+    sides = (100, 200) if os.environ.get("MINIMAX_BENCH_QUICK") else (100, 200, 1000)
+    for side, kind, discount in product(sides, ("zones", "rough", "random"), (0.9, 0.99)):
+        yield from solver_rows(kind, side, discount)
+    yield from named_rows()
     yield from learner_rows("CliffWalking-v1", is_slippery=True)
     yield from learner_rows(max(name for name in gymnasium.registry if name.startswith("Taxi-")))
     with tempfile.TemporaryDirectory() as folder:
