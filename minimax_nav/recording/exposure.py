@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from minimax_nav.mission.mission import Mission
+from minimax_nav.sim.record import Blank
 
 GAP = 2.5  # usual periods between two poses; one pose that is lost makes no gap
 
@@ -14,6 +15,7 @@ class Exposure(NamedTuple):
     seconds: float  # NaN if none was measured, but some may have been missed
     unmeasured: float  # seconds of the flight that no reading speaks for
     doubts: list[str]  # why
+    blanks: tuple[Blank, ...]  # and where
 
 
 def nearest(times: np.ndarray, others: np.ndarray) -> np.ndarray:
@@ -44,8 +46,27 @@ def exposure_of(clock: np.ndarray, penalties: np.ndarray, mission: Mission) -> E
     if weights[~known].any():
         doubts.append(unread)
     seconds = float(penalties[known] @ weights[known])
-    unmeasured = float((periods - weights * known).sum())
-    return Exposure(math.nan if unmeasured and not seconds else seconds, unmeasured, doubts)
+    missed = periods - weights * known
+    unmeasured = float(missed.sum())
+    seconds = math.nan if unmeasured and not seconds else seconds
+    return Exposure(seconds, unmeasured, doubts, _blanks(missed, gaps, ~known))
+
+
+def stretches(marked: np.ndarray) -> list[list[int]]:
+    """The first index of each run of true values, and the index after its last."""
+    edges = np.flatnonzero(np.diff(marked, prepend=False, append=False))
+    found: list[list[int]] = edges.reshape(-1, 2).tolist()
+    return found
+
+
+def _blanks(missed: np.ndarray, gaps: np.ndarray, unread: np.ndarray) -> tuple[Blank, ...]:
+    """A pose's seconds are those since the pose before, so a blank begins one pose earlier."""
+    found = (
+        Blank(max(first - 1, 0), end - 1, float(missed[first:end].sum()), located)
+        for marked, located in ((gaps, False), (unread & ~gaps, True))
+        for first, end in stretches(marked)
+    )
+    return tuple(sorted(blank for blank in found if blank.seconds))
 
 
 def _gaps_in_words(elapsed: np.ndarray, gaps: np.ndarray) -> str:

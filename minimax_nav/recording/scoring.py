@@ -88,6 +88,7 @@ def score(
             time=float(ended - clock[0]),
             exposure=exposure.seconds,
             unmeasured=exposure.unmeasured,
+            blanks=exposure.blanks,
             length=float(np.hypot(*np.diff(track[scored], axis=0).T).sum()),
             sensor=sensor,
             **limits._asdict(),

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,6 +13,15 @@ from minimax_nav.mapping.memory import Memory
 from minimax_nav.mission.sensor import Sensor
 from minimax_nav.mission.waypoints import numbered
 from minimax_nav.sim.scenario import Scenario
+
+
+class Blank(NamedTuple):
+    """A stretch of a recorded flight, between two of its samples, that no reading speaks for."""
+
+    first: int
+    last: int
+    seconds: float
+    located: bool  # False for a gap in the poses, where the track too is unknown
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +46,7 @@ class Flight:
     clearance: float = math.inf  # m, the least to any hard limit; negative beyond one
     # Seconds of a recorded flight with no reading. If there are any, an `exposure` of 0 is NaN.
     unmeasured: float = 0.0
+    blanks: tuple[Blank, ...] = ()  # where those seconds are
 
     def exposure_in_words(self, figure: str) -> str:
         """`figure` is `exposure` as text, which alone could say more than is known."""
@@ -130,7 +140,7 @@ class Flight:
         """The share of the lines between the waypoints that is flown, earlier flights included."""
         return self._last.flown
 
-    @property
+    @cached_property
     def skipped(self) -> list[int]:
         """The waypoints that this flight skipped, numbered from 1."""
         steps = ((now.waypoint, now.skipped - was.skipped) for was, now in pairwise(self.commands))

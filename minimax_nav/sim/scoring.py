@@ -20,16 +20,43 @@ class LimitScore(NamedTuple):
     clearance: float  # m, the least to any hard limit; negative beyond one
 
 
-def score_limits(mission: Mission, track: np.ndarray, live: Outline | None = None) -> LimitScore:
-    """For an (n, 2) track. The area, the fences and the zones are each scored by themselves.
+class Approach(NamedTuple):
+    """How a track stood to one kind of limit. Rows take turns: a point, the line to the next."""
 
-    `live` fences and zones take the place of the mission's.
-    """
-    # This loads numba.
-    from minimax_nav.mission.clearance import AREA, FENCES, ZONES, along_track, bounds_of
+    clearances: np.ndarray
+    clear: np.ndarray
+    first: int  # the rows before it are the way in from a start beyond the limit
+
+    @property
+    def broken(self) -> bool:
+        return bool(self.clear[self.first] and not self.clear[self.first :].all())
+
+    @property
+    def least(self) -> float:
+        """A track that never gets in has the clearance of its end."""
+        return float(self.clearances[self.first :].min())
+
+
+def score_limits(mission: Mission, track: np.ndarray, live: Outline | None = None) -> LimitScore:
+    """For an (n, 2) track. The area, the fences and the zones are each scored by themselves."""
+    area, fences, zones = approaches(mission, track, bounds_in_force(mission, live))
+    least = min(area.least, fences.least, zones.least)
+    return LimitScore(area.broken, fences.broken or zones.broken, least)
+
+
+def bounds_in_force(mission: Mission, live: Outline | None) -> "Bounds":
+    """`live` fences and zones take the place of the mission's."""
+    from minimax_nav.mission.clearance import bounds_of  # this loads numba
 
     grid = mission.exemplars
-    bounds = _bounds(grid, mission.zones) if live is None else bounds_of(grid, live)
+    return _bounds(grid, mission.zones) if live is None else bounds_of(grid, live)
+
+
+def approaches(mission: Mission, track: np.ndarray, bounds: "Bounds") -> list[Approach]:
+    """To the area's edge, the fences and the zones, in that order."""
+    from minimax_nav.mission.clearance import AREA, FENCES, ZONES, along_track
+
+    grid = mission.exemplars
     # With each point twice, rows take turns: a point, and the line to the next.
     points = np.repeat(np.subtract(track, (grid.x0, grid.y0), dtype=float), 2, axis=0)
     found = along_track(bounds, np.ascontiguousarray(points))[1:].T
@@ -37,10 +64,8 @@ def score_limits(mission: Mission, track: np.ndarray, live: Outline | None = Non
     within = found[AREA] >= 0
     if not within[0]:  # it has not come in until it is within the fences too
         within &= np.logical_or.accumulate(within & (found[FENCES] > 0))
-    left, to_edge = _after_way_in(found[AREA], within)
-    escaped, to_fence = _after_way_in(found[FENCES], found[FENCES] > 0)
-    entered, to_zone = _after_way_in(found[ZONES], found[ZONES] > 0)
-    return LimitScore(left, escaped or entered, min(to_edge, to_fence, to_zone))
+    others = (_approach(found[kind], found[kind] > 0) for kind in (FENCES, ZONES))
+    return [_approach(found[AREA], within), *others]
 
 
 @lru_cache(maxsize=1)
@@ -50,14 +75,10 @@ def _bounds(grid: Grid, zones: "KnownZones | None") -> "Bounds":
     return bounds_of(grid, zones.outline() if zones else Outline())
 
 
-def _after_way_in(clearances: np.ndarray, clear: np.ndarray) -> tuple[bool, float]:
-    """Whether one kind of limit was broken, and the least clearance to it.
-
-    The way in from a start beyond the limit lasts until the track, having crossed it, first turns
-    back towards it. A track that never gets in has the clearance of its end.
-    """
+def _approach(clearances: np.ndarray, clear: np.ndarray) -> Approach:
+    """The way in lasts until the track, having crossed the limit, first turns back towards it."""
     first = 0
     if not clear[0]:
         nearing = clear[:-1] & (clearances[1:] < clearances[:-1])
         first = int(np.append(nearing, True).argmax())
-    return bool(clear[first] and not clear[first:].all()), float(clearances[first:].min())
+    return Approach(clearances, clear, first)
