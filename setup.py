@@ -21,7 +21,7 @@ HAS_ROS_WHEELS = (
 FEATURES = {
     "zones": ["shapely>=2", "pyproj", "Pillow>=9.2"],
     "mavlink": ["mcap", "pymavlink", "pyproj", "pyserial", "shapely>=2"],
-    "report": ["matplotlib>=3.8"],
+    "report": ["matplotlib>=3.8", "pyproj", "shapely>=2"],
     "replay": [
         "mcap",
         "rosbags>=0.11.9",
@@ -30,6 +30,7 @@ FEATURES = {
         "pymavlink",
         "pyproj",
         "pyulog",
+        "shapely>=2",
     ],
     "campaign": ["joblib>=1.4", "psutil", "scipy", "tqdm"],
     "cluster": ["dask[distributed]"],

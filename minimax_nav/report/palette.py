@@ -1,7 +1,7 @@
 """The colours of every picture and page.
 
-The hues are Okabe and Ito's, which stay apart under the common colour-vision deficiencies. No
-drawing relies on hue alone: each thing also has a shape, dash or hatch of its own.
+The hues are Okabe and Ito's, which stay apart under the common colour-vision deficiencies, and
+a dark red for faults. No drawing relies on hue alone: each thing also has a shape, dash or hatch.
 """
 
 COLOURS = {
@@ -16,6 +16,9 @@ COLOURS = {
     "presumed": "#e69f00",
     "known": "#4a5361",
     "goal": "#009e73",
+    "filter": "#cc79a7",
+    "fault": "#b00020",
+    "unexplored": "#e2e6ec",
 }
 SERIES = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 # From low to high. Lightness falls all the way, so it reads in grey too.

@@ -31,16 +31,16 @@ def draw_story(path: str | PathLike[str], story: Story) -> None:
         figure, (learned, cost) = drawing.new_figure(2, aspect=height / width)
     name = story.title[:MAX_TITLE_LENGTH] + "…" * (len(story.title) > MAX_TITLE_LENGTH)
     drawing.frame_map(learned, grid, f"{name}: tracks and learned zones")
-    drawing.frame_map(cost, grid, f"Cost-to-go after flight {len(flights):,}")
+    drawing.frame_map(cost, grid, f"Cost to reach the goal, after flight {len(flights):,}")
 
     _draw_flights(learned, story)
     waypoints = story.navigator.waypoints
     skipped = [number - 1 for number in flights[-1].skipped if number <= len(waypoints)]
     drawing.draw_waypoints(learned, waypoints, skipped)
     sensed = np.where(maps.sensed > 0, 0.4 + 0.35 * maps.sensed / (maps.sensed.max() or 1), 0)
-    drawing.draw_shade(learned, grid, sensed, COLOURS["sensed"], "sensed")
+    drawing.draw_shade(learned, grid, sensed, COLOURS["sensed"], "zone sensed")
     presumed = 0.5 * maps.presumed * (sensed == 0)
-    drawing.draw_shade(learned, grid, presumed, COLOURS["presumed"], "presumed")
+    drawing.draw_shade(learned, grid, presumed, COLOURS["presumed"], "zone likely")
     top = colour_limit(grid, maps.cost_to_go, mission.speed)
     unit = f" ({story.cost_unit})" if story.cost_unit else ""
     drawing.draw_values(cost, grid, maps.cost_to_go, f"worst case{unit}", top)

@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from minimax_nav.guidance.navigator import Navigator
+from minimax_nav.mapping.memory import Memory
 from minimax_nav.mission.mission import Goal, Mission
+from minimax_nav.mission.waypoints import Waypoint
 from minimax_nav.recording.recording import Recording
 from minimax_nav.recording.replay import Replay
 from minimax_nav.recording.surveyor import MAPS_SHOWN
@@ -18,13 +20,14 @@ from minimax_nav.sim.record import Flight, Run
 from minimax_nav.sim.truth import truth_of
 from minimax_nav.sim.world import World
 from minimax_nav.zones.grid import Grid
+from minimax_nav.zones.keepout import KeepOut
+from minimax_nav.zones.outline import Outline
 
 FRAME_SIDE = 128
 MAX_FRAME_CELLS = 4_000_000  # over all frames, as kept
 MAX_CELLS_READ = 100_000_000  # over all frames, on the navigator's own grid
 FEWEST_FRAMES, MOST_FRAMES = 24, 2000
-MAX_LABELS = 200
-_NO_TASK = "With no mission, the area is taken from the track, and the goal is where it begins."
+_NO_TASK = "With no mission, the area is taken from the track."
 
 
 class Maps(NamedTuple):
@@ -45,7 +48,8 @@ class History:
     """The learned maps at a bounded number of steps. Call `watch` after every step.
 
     `detections` says at which steps a zone is sensed. Half of the frames go to those, since
-    that is when the maps change most.
+    that is when the maps change most. `limits` and `waypoints` have each step at which they
+    changed, and None stands for the mission's own limits.
     """
 
     def __init__(self, grid: Grid, detections: np.ndarray, most: int = MOST_FRAMES) -> None:
@@ -54,7 +58,11 @@ class History:
         halves = np.arange(len(detections)), np.flatnonzero(detections)
         self._due = {int(n) for half in halves for n in spread(half, max(most, FEWEST_FRAMES) // 2)}
         self._step = 0
+        self._keep_out: KeepOut | None = None
+        self._waypoints: tuple[Waypoint, ...] | None = None
         self.frames: dict[int, Maps] = {}
+        self.limits: dict[int, Outline | None] = {}
+        self.waypoints: dict[int, tuple[Waypoint, ...]] = {}
 
     @classmethod
     def of_recording(cls, recording: Recording) -> "History":
@@ -65,6 +73,11 @@ class History:
     def watch(self, navigator: Navigator) -> None:
         if self._step in self._due:
             self.frames[self._step] = Maps.of(navigator, FRAME_SIDE)
+        if (keep_out := navigator.keep_out) is not self._keep_out:
+            own, self._keep_out = keep_out is navigator.mission.keep_out, keep_out
+            self.limits[self._step] = None if own else keep_out.outline()
+        if navigator.waypoints is not self._waypoints:
+            self.waypoints[self._step] = self._waypoints = navigator.waypoints
         self._step += 1
 
 
@@ -84,6 +97,14 @@ class Story:
     notes: tuple[str, ...] = ()
     zones: tuple[np.ndarray, ...] = ()  # the true outlines that emitters or a field give
     has_task: bool = True  # False if nobody was flying to the goal, or keeping to the area
+    memory: Memory | None = None  # what was known before the first flight
+    now: float = 0.0  # the Unix time at the end, by which detections are aged
+    sensor: str = ""  # the field or topic that the readings are of
+    labels: tuple[str, ...] = ()  # the date and file of each flight from an autopilot's log
+
+    @property
+    def is_simulated(self) -> bool:
+        return self.radars is not None
 
     @property
     def cost_unit(self) -> str:
@@ -114,15 +135,23 @@ class Story:
         }
         goals = (mission.goal,) * len(run.flights)
         radars, zones = scenario.world.radars, tuple(truth_of(mission, scenario.world).outlines())
-        return cls(scenario.name, run.flights, goals, navigator, radars, settings, zones=zones)
+        return cls(
+            scenario.name,
+            run.flights,
+            goals,
+            navigator,
+            radars,
+            settings,
+            zones=zones,
+            memory=run.memory,
+            now=run.epoch + float(run.flights[-1].times[-1] - run.flights[0].times[0]),
+        )
 
     @classmethod
     def of_replay(cls, replay: Replay) -> "Story":
         recording = replay.recording
-        labels = {
-            f"flight {n:,}": label for n, label in enumerate(recording.labels[:MAX_LABELS], 1)
-        }
-        settings = {"Read from": recording.sources | labels, "Mission": _shown(recording.mission)}
+        sources, events = recording.sources, recording.events
+        settings = {"Read from": sources, "Mission": _shown(recording.mission)}
         return cls(
             recording.path.resolve().name,
             replay.flights,
@@ -132,6 +161,10 @@ class Story:
             settings,
             (*replay.notes, str(replay.comparison) if recording.has_task else _NO_TASK),
             has_task=recording.has_task,
+            memory=recording.memory,
+            now=recording.epoch + events[-1].now - events[0].now,
+            sensor=sources.get("sensor") or sources.get("penalty", ""),
+            labels=recording.labels,
         )
 
 

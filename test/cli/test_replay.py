@@ -170,7 +170,7 @@ def test_one_command_turns_a_folder_into_a_map_and_a_memory_for_another_origin(c
     printed = command(f"replay old {sensor} --memory site.mem --report r.html")
     assert "2023-11-14 22:13 UTC, <b>.ulg" in printed
     assert "UTC, &lt;b&gt;.ulg" in Path("r.html").read_text()
-    assert "<dt>Arrived" not in Path("r.html").read_text()
+    assert "No goal was given" in Path("r.html").read_text()
     learned = Path("site.mem").read_bytes()
     result = json.loads(command(f"replay old {sensor} --memory site.mem --json"))
     assert Path("site.mem").read_bytes() == learned

@@ -21,9 +21,9 @@ def test_a_long_run_on_a_large_grid_has_few_frames_and_they_include_its_detectio
     monkeypatch.setattr(story.Maps, "of", lambda navigator, side: None)
     detections = np.zeros(50_000, bool)
     detections[[17, 18, 4001]] = True
-    history = History(mission(grid=[2000, 2000]).exemplars, detections)
+    history, navigator = History(mission(grid=[2000, 2000]).exemplars, detections), flown(0)[1]
     for _ in detections:
-        history.watch(None)
+        history.watch(navigator)
     assert {0, 17, 18, 4001, 49_999} <= set(history.frames)
     assert len(history.frames) <= 25
 

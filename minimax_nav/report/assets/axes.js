@@ -5,6 +5,19 @@ function figure(value, digits = 3) {
   return String(Number(rounded));
 }
 
+const formats = [];
+
+function fixed(value, decimals) {
+  const digits = { minimumFractionDigits: decimals, maximumFractionDigits: decimals };
+  formats[decimals] ??= new Intl.NumberFormat("en", digits);
+  return formats[decimals].format(Number(value.toFixed(decimals)) || 0);
+}
+
+/** Seconds on a flight's clock. `tenths` in words.py rounds in just the same way. */
+function tenths(ms) {
+  return fixed(Math.floor((ms + 50) / 100) / 10, 1);
+}
+
 /** Round values between `low` and `high`, at most about `count` of them. */
 function ticks(low, high, count, least = 0) {
   const rough = Math.max((high - low) / Math.max(count, 1), least);

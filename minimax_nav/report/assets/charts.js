@@ -1,11 +1,10 @@
 // The charts with a column for each flight.
 
-const RIGHT = 18; // pixels of margin
-
-class Chart {
+class Chart extends Plot {
   /** `values` set the height of the axis. `column(chart, flight)` gives a flight's marks. */
   constructor(svg, flights, values, column, onPick) {
-    Object.assign(this, { svg, flights, column });
+    super(svg);
+    Object.assign(this, { flights, column });
     this.top = 1.06 * (values.reduce((most, value) => Math.max(most, value ?? 0), 0) || 1);
     svg.addEventListener("click", (event) => {
       const place = (event.clientX - svg.getBoundingClientRect().left - this.left) / this.step;
@@ -16,6 +15,7 @@ class Chart {
   fit() {
     const { svg, flights } = this;
     const { width, height } = svg.getBoundingClientRect();
+    if (!width) return;
     const levels = ticks(0, this.top, 5);
     this.left = 22 + 7 * Math.max(...levels.map((level) => String(level).length));
     this.step = (width - this.left - RIGHT) / flights.length;
@@ -43,17 +43,7 @@ class Chart {
   }
 
   highlight(flight) {
-    this.shown.setAttribute("x", this.x(flight) - this.step / 2);
-  }
-
-  add(tag, attributes) {
-    const element = document.createElementNS(this.svg.namespaceURI, tag);
-    for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
-    return this.svg.appendChild(element);
-  }
-
-  label(text, x, y, anchor = "middle") {
-    this.add("text", { x, y, "text-anchor": anchor }).textContent = text;
+    this.shown?.setAttribute("x", this.x(flight) - this.step / 2);
   }
 
   bar(flight, value) {
@@ -70,7 +60,7 @@ function exposureColumn(chart, flight) {
 }
 
 function timeColumn(chart, flight) {
-  return [[flight.arrived ? "arrived" : "unfinished", chart.bar(flight, flight.time)]];
+  return [[flight.cause ? "unfinished" : "arrived", chart.bar(flight, flight.time)]];
 }
 
 function boundColumn(chart, flight) {

@@ -1,191 +1,180 @@
-// One map on a canvas. Positions are in metres from the south-west corner of the area.
+// One map on a canvas, and the strokes that it is drawn with. scenes.js says what to draw.
+// Places are in metres from the south-west corner of the area.
 
 class MapView {
-  constructor(canvas, data, layers) {
-    Object.assign(this, { canvas, data, layers, colours: data.colours });
+  /** `share` is how much of the window's height it may take, beside another map. */
+  constructor(canvas, view, share) {
+    Object.assign(this, { canvas, view, share });
     this.pen = canvas.getContext("2d");
+    this.hatch = this.pattern(colours.rule, 7, (pen) => {
+      pen.strokeStyle = colours.known;
+      for (const x of [0, 7, 14]) pen.stroke(new Path2D(`M${x + 1} -1l-9 9`));
+    });
+    this.dots = this.pattern(colours.unexplored, 8, (pen) => {
+      pen.fillStyle = `${colours.muted}70`;
+      for (const at of [1, 5]) pen.fillRect(at, at, 1, 1);
+    });
+  }
+
+  pattern(fillStyle, side, paint) {
+    const tile = Object.assign(document.createElement("canvas"), { width: side, height: side });
+    const pen = Object.assign(tile.getContext("2d"), { fillStyle });
+    pen.fillRect(0, 0, side, side);
+    paint(pen);
+    return this.pen.createPattern(tile, "repeat");
   }
 
   fit() {
-    const { canvas, pen, data } = this;
-    const [west, south, east, north] = data.view;
-    const labels = ticks(data.corner[1] + south, data.corner[1] + north, 5);
-    const left = 10 + 7 * Math.max(...labels.map((value) => String(value).length));
-    const [right, top, bottom] = [12, 12, 22];
-    const width = canvas.clientWidth;
-    const tallest = Math.max(0.7 * document.documentElement.clientHeight, 260);
-    this.scale = Math.min((width - left - right) / (east - west), tallest / (north - south));
-    const height = Math.ceil(this.scale * (north - south)) + top + bottom;
-    this.x = (metres) => left + (metres - west) * this.scale;
-    this.y = (metres) => top + (north - metres) * this.scale;
-    this.viewBox = [left, top, this.scale * (east - west), this.scale * (north - south)];
-    this.areaBox = [this.x(0), this.y(data.size[1]), ...data.size.map((side) => side * this.scale)];
+    const { canvas, pen, view } = this;
+    const labels = ticks(data.corner[1] + data.view[1], data.corner[1] + data.view[3], 5);
+    const left = 16 + 7 * Math.max(...labels.map((value) => String(value).length));
+    const [right, top, bottom] = [14, 14, 26];
+    const width = (this.width = canvas.clientWidth);
+    const share = width < 0.4 * innerWidth ? this.share : Math.max(this.share, 0.55);
+    const tallest = Math.max(share * document.documentElement.clientHeight, 200);
+    const widest = Math.max(width - left - right, 1);
+    this.whole = Math.min(widest / view.size[0], tallest / view.size[1]); // pixels a metre
+    const height = Math.max(Math.ceil(this.whole * view.size[1]), 120) + top + bottom;
+    this.height = height;
+    this.middle = [(left + width - right) / 2, (top + height - bottom) / 2];
     canvas.style.height = `${height}px`;
     canvas.width = Math.round(width * devicePixelRatio);
     canvas.height = Math.round(height * devicePixelRatio);
     pen.scale(devicePixelRatio, devicePixelRatio);
-    Object.assign(pen, { imageSmoothingEnabled: false, lineJoin: "round" });
-    pen.font = "12px system-ui, sans-serif";
-    this.hatched = this.hatch();
+    Object.assign(pen, { imageSmoothingEnabled: false, lineJoin: "round", textBaseline: "middle" });
   }
 
-  hatch() {
-    const [width, height] = this.areaBox.slice(2).map((side) => Math.max(side * 2, 1));
-    const sheet = Object.assign(document.createElement("canvas"), { width, height });
-    const pen = sheet.getContext("2d");
-    Object.assign(pen, { fillStyle: this.colours.rule, strokeStyle: this.colours.known });
-    Object.assign(pen, { lineWidth: 2.5, imageSmoothingEnabled: false });
-    pen.fillRect(0, 0, width, height);
-    for (let x = 0; x < width + height; x += 10) {
-      pen.moveTo(x, 0);
-      pen.lineTo(x - height, height);
-    }
-    pen.stroke();
-    pen.globalCompositeOperation = "destination-in";
-    pen.drawImage(this.layers.blocked, 0, 0, width, height);
-    return sheet;
+  get scale() {
+    return this.whole * this.view.zoom;
   }
 
-  /** Redraw: `paint` adds this map's own content, between the ground and the markers. */
-  draw(flight, point, paint) {
-    const { pen, canvas } = this;
-    pen.clearRect(0, 0, canvas.width / devicePixelRatio, canvas.height / devicePixelRatio);
-    this.axes();
-    pen.save();
-    pen.beginPath();
-    pen.rect(...this.viewBox);
-    pen.clip();
-    paint(this);
-    pen.beginPath();
-    const [x, y, radius] = flight.goal;
-    pen.arc(this.x(x), this.y(y), radius * this.scale, 0, 2 * Math.PI);
-    this.stroke(this.colours.goal, 2);
-    pen.restore();
-    pen.beginPath();
-    pen.rect(...this.areaBox);
-    this.stroke(this.colours.muted, 1);
-    this.markers(flight, point);
+  pixel([x, y]) {
+    const { middle, scale, view } = this;
+    return [middle[0] + (x - view.centre[0]) * scale, middle[1] - (y - view.centre[1]) * scale];
   }
 
+  metres([x, y]) {
+    const { middle, scale, view } = this;
+    return [view.centre[0] + (x - middle[0]) / scale, view.centre[1] - (y - middle[1]) / scale];
+  }
+
+  at(point) {
+    return this.pixel(metresAt(point));
+  }
+
+  shows([x, y]) {
+    return x >= 0 && x <= this.width && y >= 0 && y <= this.height;
+  }
+
+  get areaBox() {
+    return [...this.pixel([0, data.size[1]]), ...data.size.map((side) => side * this.scale)];
+  }
+
+  clear() {
+    this.pen.clearRect(0, 0, this.width, this.height);
+  }
+
+  /** The figures lie along the canvas's edges, or beside the ground while all of it is in view. */
   axes() {
-    const { pen, data } = this;
-    const [west, south, east, north] = data.view;
-    const [[x0, y0], [left, top, width, height]] = [data.corner, this.viewBox];
-    Object.assign(pen, { fillStyle: this.colours.muted, textAlign: "center" });
-    const room = 30 + 8 * figure(x0 + east).length;
-    for (const value of ticks(x0 + west, x0 + east, Math.min(width / room, 5))) {
-      const furthest = this.canvas.clientWidth - pen.measureText(value).width / 2;
-      pen.fillText(value, Math.min(this.x(value - x0), furthest), top + height + 17);
+    const inFrame = (pixel) => this.metres(pixel).map((value, axis) => value + data.corner[axis]);
+    const [[west, south], [east, north]] = [[0, this.height], [this.width, 0]].map(inFrame);
+    this.canvas.dataset.shows = [west, south, east, north].join(" ");
+    const [x0, y0] = data.corner;
+    const [left, bottom] = this.pixel(data.view.slice(0, 2));
+    const [right, top] = this.pixel(data.view.slice(2));
+    const room = 45 + 8 * figure(east).length;
+    for (const value of ticks(west, east, this.width / room)) {
+      const [x, half] = [this.pixel([value - x0, 0])[0], 4 * String(value).length];
+      if (x < Math.max(left - 1, half) || x > Math.min(right + 1, this.width - half)) continue;
+      this.text(value, [x, Math.min(bottom + 16, this.height - 9)], colours.muted);
     }
-    pen.textAlign = "right";
-    for (const value of ticks(y0 + south, y0 + north, Math.min(height / 30, 5))) {
-      pen.fillText(value, left - 6, this.y(value - y0) + 4);
+    for (const value of ticks(south, north, this.height / 50)) {
+      const y = this.pixel([0, value - y0])[1];
+      if (y < Math.max(top - 1, 7) || y > Math.min(bottom + 1, this.height - 22)) continue;
+      const x = Math.max(left - 10, 3 + 7.5 * String(value).length);
+      this.text(value, [x, y], colours.muted, "right");
     }
+  }
+
+  text(words, [x, y], fillStyle, textAlign = "center", weight = 400) {
+    const { pen } = this;
+    const font = `${weight} 12px system-ui, sans-serif`;
+    Object.assign(pen, { font, fillStyle, textAlign, strokeStyle: colours.paper, lineWidth: 3 });
+    pen.setLineDash([]);
+    pen.strokeText(words, x, y);
+    pen.fillText(words, x, y);
   }
 
   cells(layer) {
     this.pen.drawImage(layer, ...this.areaBox);
   }
 
-  known() {
-    this.cells(this.layers.costly);
-    this.cells(this.hatched);
-  }
-
-  truth(time, filled) {
-    for (const radar of this.data.radars) {
-      if (time < radar.on || time >= (radar.off ?? Infinity)) continue;
-      const [east, north] = radarOffset(radar.offsets, time / (this.data.duration || 1));
-      this.outlines([radar.outline.map(([x, y]) => [x + east, y + north])], filled);
-    }
-    this.outlines(this.data.zones, filled);
-  }
-
-  /** A ring inside another is a hole. */
-  outlines(rings, filled) {
+  /** Begin a path of lines through pixels. */
+  path(lines, closed = false) {
     const { pen } = this;
     pen.beginPath();
-    for (const ring of rings) {
-      ring.forEach(([x, y], n) => pen[n ? "lineTo" : "moveTo"](this.x(x), this.y(y)));
-      pen.closePath();
+    for (const line of lines) {
+      line.forEach(([x, y], n) => (n ? pen.lineTo(x, y) : pen.moveTo(x, y)));
+      if (closed) pen.closePath();
     }
-    pen.fillStyle = `${this.colours.radar}24`;
-    if (filled) pen.fill("evenodd");
-    this.stroke(this.colours.radar, 1.6, [6, 4]);
+    return this;
   }
 
-  earlierTracks(flight) {
-    const before = this.data.flights.slice(0, flight.index);
-    this.pen.beginPath();
-    for (const { first, last } of before) this.trace(first, last);
-    this.stroke(this.colours.earlier, 1.2);
+  rings(rings) {
+    return this.path(rings.map((ring) => ring.map((place) => this.pixel(place))), true);
   }
 
-  track(flight, point) {
-    this.pen.beginPath();
-    this.trace(flight.first, point);
-    this.stroke(this.colours.paper, 4.5);
-    this.stroke(this.colours.track, 2.5);
-  }
-
-  hits(point) {
+  /** Begin a path along runs of points. It breaks at the lines that have any of the flags. */
+  trace(runs, unless = 0) {
     const { pen } = this;
-    pen.fillStyle = this.colours.sensed;
-    for (const hit of this.data.points.hits.filter((each) => each <= point)) {
-      this.polygon(this.place(hit), 4, () => 4.5, 0);
-      pen.fill();
+    pen.beginPath();
+    for (const [first, last] of runs) {
+      let drawn = [Infinity, Infinity];
+      for (let point = first; point <= last; point++) {
+        const here = this.at(point);
+        const near = Math.abs(here[0] - drawn[0]) + Math.abs(here[1] - drawn[1]) < 3;
+        if (point === first || points.flags[point] & unless) pen.moveTo(...here);
+        else if (near && point < last && !(points.flags[point + 1] & unless)) continue;
+        else pen.lineTo(...here);
+        drawn = here;
+      }
     }
+    return this;
   }
 
-  markers(flight, point) {
-    const { colours } = this;
-    const goal = [this.x(flight.goal[0]), this.y(flight.goal[1])];
-    this.shape(goal, 10, (corner) => (corner % 2 ? 4.5 : 11), colours.goal);
-    this.shape(this.place(flight.first), 4, () => 7, colours.ink, Math.PI / 4);
-    const to = Math.min(Math.max(point, flight.first + 1), flight.last);
-    const [[ax, ay], [bx, by]] = [Math.max(to - 1, flight.first), to].map((n) => this.place(n));
-    const heading = Math.atan2(by - ay, bx - ax);
-    this.shape(this.place(point), 6, (n) => [11, 4, 8, 2, 8, 4][n], colours.ink, heading);
-  }
-
-  /** A filled polygon with a white rim. */
-  shape(centre, corners, reach, colour, turn = -Math.PI / 2) {
-    this.polygon(centre, corners, reach, turn);
-    this.stroke(this.colours.paper, 1.5);
-    this.pen.fillStyle = colour;
-    this.pen.fill();
+  /** Add a circle to the path, the same way round as a zone's ring. */
+  circle([x, y], radius) {
+    this.pen.moveTo(x + radius, y);
+    this.pen.arc(x, y, radius, 0, -2 * Math.PI, true);
+    return this;
   }
 
   /** Its corners lie evenly round the centre, each `reach(corner)` pixels from it. */
-  polygon([x, y], corners, reach, turn) {
-    const { pen } = this;
-    pen.beginPath();
-    for (let corner = 0; corner < corners; corner++) {
-      const angle = turn + (2 * Math.PI * corner) / corners;
-      pen.lineTo(x + reach(corner) * Math.cos(angle), y + reach(corner) * Math.sin(angle));
-    }
-    pen.closePath();
+  polygon([x, y], corners, reach, turn = -Math.PI / 2) {
+    const corner = (_, n) => {
+      const angle = turn + (2 * Math.PI * n) / corners;
+      return [x + reach(n) * Math.cos(angle), y + reach(n) * Math.sin(angle)];
+    };
+    return this.path([Array.from({ length: corners }, corner)], true);
   }
 
-  place(point) {
-    const { x, y, unit } = this.data.points;
-    return [this.x(x[point] * unit), this.y(y[point] * unit)];
-  }
-
-  trace(first, last) {
-    this.pen.moveTo(...this.place(first));
-    for (let point = first + 1; point <= last; point++) this.pen.lineTo(...this.place(point));
+  cross([x, y], arm) {
+    return this.path([-arm, arm].map((rise) => [[x - arm, y - rise], [x + arm, y + rise]]));
   }
 
   stroke(strokeStyle, lineWidth, dash = []) {
     Object.assign(this.pen, { strokeStyle, lineWidth }).setLineDash(dash);
     this.pen.stroke();
+    return this;
   }
-}
 
-/** `offsets` are evenly spaced over the run, and `share` is how much of the run has passed. */
-function radarOffset(offsets, share) {
-  const place = share * (offsets.length - 1);
-  const [from, to] = [Math.floor, Math.ceil].map((round) => offsets[round(place)]);
-  return from.map((value, axis) => value + (to[axis] - value) * (place % 1));
+  fill(fillStyle, rule = "nonzero") {
+    Object.assign(this.pen, { fillStyle }).fill(rule);
+    return this;
+  }
+
+  /** Fill the path, within a white rim. */
+  solid(colour, rim = 2) {
+    return this.stroke(colours.paper, rim).fill(colour);
+  }
 }

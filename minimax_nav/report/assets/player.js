@@ -1,102 +1,87 @@
-// Ties the slider and the buttons to the maps and the charts.
+// The moment that is shown, and the controls that choose it.
 
-const SECONDS_A_FLIGHT = 4;
-const LONGEST_SHOW = 90; // seconds
+const SPEEDS = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000]; // times real time
+const SECONDS_A_FLIGHT = 8; // of play, at the speed that the page opens with
 
-const byId = (id) => document.getElementById(id);
-const data = JSON.parse(byId("data").textContent);
-const { flights, points } = data;
-const slider = byId("slider");
-const lastPoint = points.x.length - 1;
-flights.forEach((flight, index) => {
-  Object.assign(flight, { index, last: (flights[index + 1]?.first ?? lastPoint + 1) - 1 });
-});
+class Player {
+  /** The slider and Play cover the chosen flight, or all flights if none is chosen. */
+  constructor(onShow) {
+    Object.assign(this, { onShow, point: lastPoint, chosen: null, frame: null });
+    const [scope, speed, slider] = ["scope", "speed", "slider"].map(byId);
+    for (const { index } of flights) scope.add(new Option(`Flight ${index + 1}`, index));
+    for (const times of SPEEDS) speed.add(new Option(`${times}×`, times));
+    const usual = this.played(lastPoint) / 1000 / flights.length;
+    speed.value = SPEEDS.find((times) => times * SECONDS_A_FLIGHT >= usual) ?? SPEEDS.at(-1);
+    const step = (by) => {
+      const index = flightAt(this.point).index + by;
+      this.choose(flights[Math.min(Math.max(index, 0), flights.length - 1)]);
+    };
+    scope.onchange = () => this.choose(flights[scope.value] ?? null);
+    slider.oninput = () => this.jump(slider.valueAsNumber);
+    byId("back").onclick = () => step(-1);
+    byId("forward").onclick = () => step(1);
+    byId("play").onclick = () => (this.frame === null ? this.play() : this.pause());
+    byId("next-event").onclick = () => this.toEvent(1);
+    byId("previous-event").onclick = () => this.toEvent(-1);
+  }
 
-const layers = await loadLayers(data);
-const [world, learned, cost] = ["world", "learned", "cost"].map(
-  (id) => new MapView(byId(id), data, layers),
-);
-const chart = (id, valuesOf, column) =>
-  new Chart(byId(id), flights, flights.flatMap(valuesOf), column, (flight) => jump(flight.last));
-const charts = [
-  chart("exposure", (flight) => flight.exposure, exposureColumn),
-  chart("time", (flight) => flight.time, timeColumn),
-  chart("bound", (flight) => [flight.time, flight.bound], boundColumn),
-];
-let playing = null;
+  get range() {
+    return this.chosen ? [this.chosen.first, this.chosen.last] : [0, lastPoint];
+  }
 
-function flightAt(point) {
-  return flights[lastAtMost(flights.length, (index) => flights[index].first, point)];
+  played(point) {
+    return flightAt(point).played + points.ms[point];
+  }
+
+  choose(flight, point = flight?.last ?? this.point) {
+    this.chosen = flight;
+    this.jump(point);
+  }
+
+  jump(point) {
+    this.pause();
+    this.chosen &&= flightAt(point);
+    this.show(point);
+  }
+
+  /** From the last event it goes round to the first. */
+  toEvent(direction) {
+    const own = (this.chosen?.events ?? events).map(({ point }) => point);
+    if (direction < 0) own.reverse();
+    this.jump(own.find((point) => direction * (point - this.point) > 0) ?? own[0]);
+    const told = events.filter(({ point }) => point === this.point).map(({ text }) => text);
+    byId("spoken").textContent = [momentAt(this.point), ...told].join(". ");
+  }
+
+  show(point = this.point) {
+    const [[min, max], slider] = [this.range, byId("slider")];
+    this.point = point;
+    Object.assign(slider, { min, max, value: point });
+    slider.setAttribute("aria-valuetext", [momentAt(point), ...factsAt(point)].join(", "));
+    byId("scope").value = this.chosen?.index ?? "all";
+    byId("moment").textContent = momentAt(point);
+    this.onShow(flightAt(point), point);
+  }
+
+  pause() {
+    cancelAnimationFrame(this.frame);
+    this.frame = null;
+    byId("play").textContent = "Play";
+  }
+
+  play() {
+    const [first, last] = this.range;
+    if (this.point >= last) this.show(first);
+    let [ms, before] = [this.played(this.point), performance.now()];
+    const advance = () => {
+      const now = performance.now();
+      [ms, before] = [ms + (now - before) * byId("speed").value, now];
+      const point = lastAtMost(last + 1, (each) => this.played(each), ms);
+      if (point >= last) return this.jump(last);
+      if (point !== this.point) this.show(point);
+      this.frame = requestAnimationFrame(advance);
+    };
+    byId("play").textContent = "Pause";
+    advance();
+  }
 }
-
-function show(point) {
-  const [flight, time] = [flightAt(point), points.time[point]];
-  const elapsed = figure(time - points.time[flight.first]);
-  const moment = `Flight ${flight.index + 1} of ${flights.length} · ${elapsed}\u00a0s`;
-  slider.value = point;
-  slider.setAttribute("aria-valuetext", moment);
-  byId("moment").textContent = moment;
-  world.draw(flight, point, (map) => {
-    map.known();
-    map.truth(time, true);
-    map.earlierTracks(flight);
-    map.track(flight, point);
-    map.hits(point);
-  });
-  learned.draw(flight, point, (map) => {
-    map.cells(layers.zonesAt(point));
-    map.known();
-    map.truth(time, false);
-    map.track(flight, point);
-  });
-  cost.draw(flight, point, (map) => {
-    map.cells(layers.costAt(point));
-    map.cells(map.hatched);
-    map.track(flight, point);
-  });
-  for (const each of charts) each.highlight(flight);
-}
-
-function pause() {
-  cancelAnimationFrame(playing);
-  playing = null;
-  byId("play").textContent = "Play";
-}
-
-function jump(point) {
-  pause();
-  show(Math.min(Math.max(point, 0), lastPoint));
-}
-
-function play() {
-  const from = slider.valueAsNumber < lastPoint ? slider.valueAsNumber : 0;
-  const rate = lastPoint / Math.min(SECONDS_A_FLIGHT * flights.length, LONGEST_SHOW);
-  const began = performance.now();
-  const advance = () => {
-    const point = from + Math.floor((rate * (performance.now() - began)) / 1000);
-    if (point >= lastPoint) return jump(lastPoint);
-    if (point !== slider.valueAsNumber) show(point);
-    playing = requestAnimationFrame(advance);
-  };
-  byId("play").textContent = "Pause";
-  advance();
-}
-
-function fit() {
-  for (const each of [world, learned, cost, ...charts]) each.fit();
-  show(slider.valueAsNumber);
-}
-
-for (const key of document.querySelectorAll("[data-needs]")) {
-  key.hidden = !data.present.includes(key.dataset.needs);
-}
-byId("cost-top").textContent = `≥ ${figure(data.maps.top, 2)} ${data.costUnit}`;
-byId("maps").classList.toggle("stacked", data.size[0] > 2.5 * data.size[1]);
-byId("play").onclick = () => (playing === null ? play() : pause());
-byId("back").onclick = () => jump(flightAt(slider.valueAsNumber).first - 1);
-byId("forward").onclick = () => jump(flightAt(slider.valueAsNumber + 1).last);
-slider.oninput = () => jump(slider.valueAsNumber);
-Object.assign(slider, { max: lastPoint, value: lastPoint });
-fit();
-addEventListener("resize", fit);
-slider.disabled = false;
