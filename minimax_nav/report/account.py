@@ -17,7 +17,7 @@ from minimax_nav.report.words import NBSP, amount, milliseconds, shortened, tent
 from minimax_nav.sim.record import Flight
 from minimax_nav.zones.outline import Outline
 
-MAX_EVENTS = 4000
+MAX_EVENTS = 3000
 MAX_EVENT_LENGTH = 240
 
 

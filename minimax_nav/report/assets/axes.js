@@ -5,12 +5,10 @@ function figure(value, digits = 3) {
   return String(Number(rounded));
 }
 
-const formats = [];
-
+/** With commas between the thousands. `Intl` is slow to load. */
 function fixed(value, decimals) {
-  const digits = { minimumFractionDigits: decimals, maximumFractionDigits: decimals };
-  formats[decimals] ??= new Intl.NumberFormat("en", digits);
-  return formats[decimals].format(Number(value.toFixed(decimals)) || 0);
+  const text = (Number(value.toFixed(decimals)) || 0).toFixed(decimals);
+  return text.replace(/\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ","));
 }
 
 /** Seconds on a flight's clock. `tenths` in words.py rounds in just the same way. */

@@ -34,7 +34,7 @@ class MapView {
     const tallest = Math.max(share * document.documentElement.clientHeight, 200);
     const widest = Math.max(width - left - right, 1);
     this.whole = Math.min(widest / view.size[0], tallest / view.size[1]); // pixels a metre
-    const height = Math.max(Math.ceil(this.whole * view.size[1]), 120) + top + bottom;
+    const height = Math.max(Math.ceil(this.whole * view.size[1]), 160) + top + bottom;
     this.height = height;
     this.middle = [(left + width - right) / 2, (top + height - bottom) / 2];
     canvas.style.height = `${height}px`;

@@ -13,6 +13,7 @@ function riskScene(map, layers, flight, point) {
   drawTruth(map, flight, point, false);
   map.rings(data.learned.map(({ ring }) => ring)).stroke(colours.sensed, 1.5);
   drawRoute(map, flight);
+  map.trace([[point, flight.last]], GAP).stroke(colours.earlier, 1.2);
   drawTrack(map, flight, point);
   drawHits(map, flight.first, point);
   drawWaypoints(map, flight, point);
