@@ -64,10 +64,10 @@ def test_100_flights_with_too_much_of_everything_stay_under_5_mb(tmp_path):
     assert (tmp_path / "r.html").stat().st_size < 5_000_000
 
 
-def test_a_thinned_track_keeps_its_ends_its_one_detection_its_peak_and_the_filter():
+def test_a_thinned_track_keeps_its_ends_its_one_detection_its_peaks_and_the_filter():
     (story, history), count = of_run(flown(1, world={"time_limit": 2})[0]), 100_000
     readings, track = np.full(count, -90.0), np.linspace([0, 0], [200, 100], count)
-    readings[[50_001, 70_001]], track[50_001] = (-60, -71), (30, 170)
+    readings[[50_001, 70_001, 70_012, 70_023]], track[50_001] = (-60, -71, -72, -73), (30, 170)
     commands = [story.flights[0].commands[0]] * count
     commands[30_001] = commands[0]._replace(filtered=True)
     arrays = {"times": np.arange(count), "track": track, "penalties": readings, "time": count - 1}
@@ -77,7 +77,7 @@ def test_a_thinned_track_keeps_its_ends_its_one_detection_its_peak_and_the_filte
     assert len(data["x"]) < count / 2
     shown = np.cumsum([data["x"], data["y"]], axis=1).T * data["unit"]
     assert shown[[0, *data["hits"], -1]] == pytest.approx(track[[0, 50_001, -1]], abs=0.01)
-    assert -71 in data["reading"]
+    assert {-71, -72, -73} < set(data["reading"])
     (marked,) = np.flatnonzero(np.array(data["flags"]) & FILTERED)
     assert sum(data["ms"][:marked]) == 30_001_000
 
