@@ -150,7 +150,7 @@ class Story:
     @classmethod
     def of_replay(cls, replay: Replay) -> "Story":
         recording = replay.recording
-        sources, events = recording.sources, recording.events
+        sources = recording.sources
         settings = {"Read from": sources, "Mission": _shown(recording.mission)}
         return cls(
             recording.path.resolve().name,
@@ -162,7 +162,7 @@ class Story:
             (*replay.notes, str(replay.comparison) if recording.has_task else _NO_TASK),
             has_task=recording.has_task,
             memory=recording.memory,
-            now=recording.epoch + events[-1].now - events[0].now,
+            now=recording.ended,
             sensor=sources.get("sensor") or sources.get("penalty", ""),
             labels=recording.labels,
         )

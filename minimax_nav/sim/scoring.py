@@ -44,7 +44,7 @@ def score_limits(mission: Mission, track: np.ndarray, live: Outline | None = Non
     return LimitScore(area.broken, fences.broken or zones.broken, least)
 
 
-def bounds_in_force(mission: Mission, live: Outline | None) -> "Bounds":
+def bounds_in_force(mission: Mission, live: Outline | None = None) -> "Bounds":
     """`live` fences and zones take the place of the mission's."""
     from minimax_nav.mission.clearance import bounds_of  # this loads numba
 
@@ -54,18 +54,24 @@ def bounds_in_force(mission: Mission, live: Outline | None) -> "Bounds":
 
 def approaches(mission: Mission, track: np.ndarray, bounds: "Bounds") -> list[Approach]:
     """To the area's edge, the fences and the zones, in that order."""
-    from minimax_nav.mission.clearance import AREA, FENCES, ZONES, along_track
+    from minimax_nav.mission.clearance import AREA, FENCES, ZONES
 
-    grid = mission.exemplars
     # With each point twice, rows take turns: a point, and the line to the next.
-    points = np.repeat(np.subtract(track, (grid.x0, grid.y0), dtype=float), 2, axis=0)
-    found = along_track(bounds, np.ascontiguousarray(points))[1:].T
+    found = clearances(mission, np.repeat(track, 2, axis=0), bounds)[:, 1:]
     # The area includes its edge. A line through a zone thinner than a step has a clearance of 0.
     within = found[AREA] >= 0
     if not within[0]:  # it has not come in until it is within the fences too
         within &= np.logical_or.accumulate(within & (found[FENCES] > 0))
     others = (_approach(found[kind], found[kind] > 0) for kind in (FENCES, ZONES))
     return [_approach(found[AREA], within), *others]
+
+
+def clearances(mission: Mission, track: np.ndarray, bounds: "Bounds") -> np.ndarray:
+    """`[kind, k]`: that of the first point, and then of the line to each point k."""
+    from minimax_nav.mission.clearance import along_track
+
+    points = np.subtract(track, mission.exemplars.bounds[:2], dtype=float, order="C")
+    return np.asarray(along_track(bounds, points).T)
 
 
 @lru_cache(maxsize=1)
@@ -75,10 +81,10 @@ def _bounds(grid: Grid, zones: "KnownZones | None") -> "Bounds":
     return bounds_of(grid, zones.outline() if zones else Outline())
 
 
-def _approach(clearances: np.ndarray, clear: np.ndarray) -> Approach:
+def _approach(found: np.ndarray, clear: np.ndarray) -> Approach:
     """The way in lasts until the track, having crossed the limit, first turns back towards it."""
     first = 0
     if not clear[0]:
-        nearing = clear[:-1] & (clearances[1:] < clearances[:-1])
+        nearing = clear[:-1] & (found[1:] < found[:-1])
         first = int(np.append(nearing, True).argmax())
-    return Approach(clearances, clear, first)
+    return Approach(found, clear, first)

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from support.recordings import flown, mission, pilot_rows, usual_run, write_csv
+from support.recordings import as_events, flown, mission, pilot_rows, usual_run, write_csv
 from support.stories import box, of_recording, of_rows, of_run
 
 from minimax_nav.guidance.command import Hold
@@ -75,12 +75,12 @@ def test_a_breach_between_the_samples_of_a_simulation_is_marked_at_the_nearest(t
 
 
 def test_a_live_mask_counts_only_while_it_was_in_force(tmp_path):
-    recording = read_csv(write_csv(tmp_path / "a.csv", pilot_rows()), mission(), 0.0)
+    recording = as_events(read_csv(write_csv(tmp_path / "a.csv", pilot_rows()), mission(), 0.0))
     events, pixels = list(recording.events), np.zeros((20, 20), np.int8)
     pixels[:, [4, 15]] = 100  # the vehicle is past the first wall when the mask comes
     at = next(n for n, event in enumerate(events) if isinstance(event, Pose) and event.x > 90)
     events.insert(at + 1, Mask(events[at].now, pixels, 10.0, 0.0, 0.0, 0.0))
-    story, history = of_recording(replace(recording, events=events, is_survey=False))
+    story, history = of_recording(replace(recording, events=events))
     assert where(only(story, history), "entered")[:, 0] == pytest.approx([150], abs=0.15)
 
 
@@ -118,3 +118,11 @@ def test_thinning_the_events_keeps_the_rare_ones_and_counts_the_rest(tmp_path, m
     told = only(*of_rows(tmp_path / "a.csv", rows))
     assert [event.kind for event in told.events] == ["detection"] * 4 + ["left", "end"]
     assert told.omitted == 16
+
+
+def test_a_gap_in_a_fast_log_is_drawn_where_it_was_though_the_log_is_thinned(tmp_path):
+    rows = [(n / 50, 4 + n * 0.16, 100, 0) for n in range(1000) if not 400 < n < 600]
+    told = only(*of_rows(tmp_path / "a.csv", rows))
+    ((first, last, *_),) = told.flight.blanks
+    assert len(told.track) < len(rows) / 5
+    assert told.track[[first, last], 0] == pytest.approx([68, 100])
