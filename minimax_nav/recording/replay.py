@@ -180,6 +180,7 @@ class Player:
             self.trace.goals[len(self.trace.steps)] = runtime.navigator.goal
         elif isinstance(event, Tick) or (isinstance(event, Sent) and self._hold_has_changed()):
             self._note(None, runtime.command)
+            self.trace.note_between_steps(runtime.command)
 
     def finish(self) -> None:
         """Step the poses that are still waiting for a reading."""

@@ -34,6 +34,7 @@ class Flown(NamedTuple):
     commands: tuple[Command, ...]
     engaged: Sequence[bool]
     limits: Mapping[int, Outline]  # as each mask or fence left them, by the poses before it
+    halts: tuple[tuple[int, Command], ...] = ()  # as in `Flight`
 
 
 @dataclass
@@ -45,6 +46,15 @@ class Trace:
     engaged: list[bool] = field(default_factory=list)  # at each step
     sensed: list[tuple[int, Sensed]] = field(default_factory=list)  # the readings beside the steps
     limits: dict[int, Outline] = field(default_factory=dict)  # as each mask or fence left them
+    halts: dict[int, Command] = field(default_factory=dict)  # the first new hold between steps
+
+    def note_between_steps(self, command: Command) -> None:
+        done = len(self.steps)
+        if done in self.goals or not self.engaged[-1]:  # no flight is under way, or not ours
+            return
+        last = self.steps[-1].command
+        if not last.ended and command.hold not in (None, last.hold):
+            self.halts.setdefault(done, command)
 
     def flights(self, sensor: Sensor) -> Iterator[Flown]:
         steps = self.steps
@@ -70,6 +80,7 @@ class Trace:
                 tuple(step.command for step in steps[first:end]),
                 self.engaged[first:end],
                 {step - first: outline for step, outline in self.limits.items()},
+                tuple((n - 1 - first, hold) for n, hold in self.halts.items() if first < n <= end),
             )
 
 
@@ -113,6 +124,7 @@ def score(flown: Flown, mission: Mission, same: bool, has_task: bool) -> tuple[F
         exposure=exposure.seconds,
         unmeasured=exposure.unmeasured,
         blanks=tuple(_at_steps(blank, steps) for blank in exposure.blanks),
+        halts=flown.halts,
         length=float(np.hypot(*np.diff(places[scored].T)).sum()),
         sensor=mission.sensor,
         **limits._asdict(),

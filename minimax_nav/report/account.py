@@ -115,8 +115,10 @@ def _end(story: Story, flight: Flight, track: np.ndarray, goal: Goal) -> Event:
 
 def _cause(flight: Flight, events: list[Event]) -> Event:
     """The hold that it ended in, the turn for home, the last stall, or else the end itself."""
-    last = {event.kind: event for event in events}
+    last = {event.kind: event for event in sorted(events, key=lambda event: event.step)}
     hold = flight.commands[-1].hold
+    if len(flight.times) - 1 in dict(flight.halts):
+        return last["hold"]
     if hold is Hold.NOT_ENGAGED and "pilot" in last:
         return last["pilot"]
     if hold not in (None, Hold.HOME) and "hold" in last:

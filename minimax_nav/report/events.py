@@ -19,7 +19,7 @@ LULL = 3.0  # s; detections, or the filter's commands, that are closer than this
 BREACHES = LEFT, ENTERED = "left", "entered"  # the kinds of event
 _BROKEN = {AREA: "Left the area", FENCES: "Left the fence", ZONES: "Entered a known zone"}
 _LIMITS = {AREA: "the area's edge", FENCES: "the fence", ZONES: "a known zone"}
-_HOLDS = {
+_HOLDS: dict[Hold | None, str] = {
     Hold.STALE_POSE: ", as no position came",
     Hold.BAD_POSE: ", as the position was of no use",
     Hold.STALE_PENALTY: ", as the sensor gave no reading",
@@ -97,6 +97,9 @@ def _holds(flight: Flight) -> Iterator[Event]:
             yield Event(first, "pilot", f"Someone else flew for {lasted}")
         elif not piloted:
             yield Event(first, "hold", f"Held for {lasted}{_HOLDS.get(hold, '')} ({reason})")
+    for step, command in flight.halts:
+        why = _HOLDS.get(command.hold, "")
+        yield Event(step, "hold", f"Held after this position{why} ({command.reason})")
 
 
 def _filterings(flight: Flight) -> Iterator[Event]:

@@ -47,6 +47,8 @@ class Flight:
     # Seconds of a recorded flight with no reading. If there are any, an `exposure` of 0 is NaN.
     unmeasured: float = 0.0
     blanks: tuple[Blank, ...] = ()  # where those seconds are
+    # Holds that a recording shows after a sample and in answer to none, as when the poses stop.
+    halts: tuple[tuple[int, Command], ...] = ()
 
     def exposure_in_words(self, figure: str) -> str:
         """`figure` is `exposure` as text, which alone could say more than is known."""

@@ -6,7 +6,7 @@ from support.recordings import as_events, flown, mission, pilot_rows, usual_run,
 from support.stories import box, of_recording, of_rows, of_run
 
 from minimax_nav.guidance.command import Hold
-from minimax_nav.guidance.events import Mask, Pose
+from minimax_nav.guidance.events import Engaged, Mask, Pose, Tick
 from minimax_nav.recording.csv_log import read_csv
 from minimax_nav.report import account
 from minimax_nav.report.account import accounts_of, verdict
@@ -126,3 +126,18 @@ def test_a_gap_in_a_fast_log_is_drawn_where_it_was_though_the_log_is_thinned(tmp
     ((first, last, *_),) = told.flight.blanks
     assert len(told.track) < len(rows) / 5
     assert told.track[[first, last], 0] == pytest.approx([68, 100])
+
+
+@pytest.mark.parametrize(
+    ("engaged", "cause"),
+    [
+        (True, "Held after this position, as no position came (stale pose: no pose for 4.0 s)"),
+        (False, "The recording ends, "),
+    ],
+)
+def test_poses_that_stop_in_a_steered_flight_are_its_cause(tmp_path, engaged, cause):
+    recording = as_events(read_csv(write_csv(tmp_path / "a.csv", pilot_rows()[:6]), mission(), 0))
+    events = [Engaged(0, engaged), *recording.events, Tick(10), Tick(12)]
+    told = only(*of_recording(replace(recording, events=events)))
+    assert words(told.cause).startswith(cause)
+    assert told.cause.step == 5
