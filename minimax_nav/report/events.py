@@ -72,7 +72,7 @@ def _detections(flight: Flight) -> Iterator[Event]:
     worst = np.nanmax if sensor.danger == "above" else np.nanmin
     for first, end in _spells(flight, flight.detections):
         reading = rounded(float(worst(flight.penalties[first:end])), sensor)
-        lasted = _lasted(flight, max(first - 1, 0), end - 1)  # as a replay counts exposure
+        lasted = _lasted(flight, first, end)
         text = f"Sensed a zone over {lasted}; worst reading {reading:.12g}"
         yield Event(first, "detection", text)
 

@@ -17,6 +17,7 @@ from minimax_nav.report.words import (
     amount,
     button,
     counted,
+    extent,
     milliseconds,
     place,
     tenths,
@@ -52,18 +53,18 @@ def answers(story: Story, accounts: Sequence[Account], learned: ZoneList, explor
     )
 
 
-def _detail(account: Account, event: Event) -> str:
+def _detail(story: Story, account: Account, event: Event) -> str:
     ((x, y),), number = account.places(np.array([event.step])), account.index + 1
     label = f"Show on the map: flight {number:,} at {account.when(event)}"
     show = button("Show", label, flight=account.index, event=account.events.index(event))
-    where = f"Flight {number:,} at {account.when(event)} · {place(x, y)}"
+    where = f"Flight {number:,} at {account.when(event)} · {place(x, y, story.decimals)}"
     return f"<div>{escape(event.text)}<small>{where}</small></div>{show}"
 
 
-def _listed(found: Sequence[tuple[Account, Event]]) -> tuple[list[str], str]:
+def _listed(story: Story, found: Sequence[tuple[Account, Event]]) -> tuple[list[str], str]:
     rest = sorted({account.index + 1 for account, _ in found[MOST_DETAILS:]})
     also = f"Also {numbered('flight', rest)}." if rest else ""
-    return [_detail(*pair) for pair in found[:MOST_DETAILS]], also
+    return [_detail(story, *pair) for pair in found[:MOST_DETAILS]], also
 
 
 def _finish(story: Story, accounts: Sequence[Account]) -> Answer:
@@ -72,11 +73,11 @@ def _finish(story: Story, accounts: Sequence[Account]) -> Answer:
         return Answer("none", "No goal was given", more="Replay with --mission to judge that.")
     if failed := [(account, account.cause) for account in accounts if account.cause]:
         text = f"{len(failed):,} of {count:,} flights" if count > 1 else "it"
-        return Answer("bad", f"No: {text} did not arrive", *_listed(failed))
+        return Answer("bad", f"No: {text} did not arrive", *_listed(story, failed))
     text = f"Yes: all {count:,} flights arrived" if count > 1 else "Yes: it arrived"
     if skips := [(each, event) for each in accounts if (event := each.first("skip"))]:
-        return Answer("notice", f"{text}, but not by every waypoint", *_listed(skips))
-    return Answer("good", text, [_detail(accounts[-1], accounts[-1].end)])
+        return Answer("notice", f"{text}, but not by every waypoint", *_listed(story, skips))
+    return Answer("good", text, [_detail(story, accounts[-1], accounts[-1].end)])
 
 
 def _limits(story: Story, accounts: Sequence[Account]) -> Answer:
@@ -89,9 +90,11 @@ def _limits(story: Story, accounts: Sequence[Account]) -> Answer:
         parts = (
             what + f" in {n:,} of {len(accounts):,} flights" * several for what, n in counts.items()
         )
-        return Answer("bad", f"Yes: it {', and '.join(parts)}", *_listed(broken))
+        return Answer("bad", f"Yes: it {', and '.join(parts)}", *_listed(story, broken))
     nearest = min(accounts, key=lambda account: account.flight.clearance)
-    details = [_detail(nearest, event) for event in nearest.events if event.kind == "nearest"]
+    details = [
+        _detail(story, nearest, event) for event in nearest.events if event.kind == "nearest"
+    ]
     if nearest.flight.clearance < 0:
         return Answer("bad", "It began beyond one, and never came in", details)
     if any(not blank.located for each in accounts for blank in each.flight.blanks):
@@ -113,8 +116,8 @@ def _zones(story: Story, learned: ZoneList, explored: float) -> Answer:
         return Answer("good", "None found where it flew", more=more)
     largest = sorted(enumerate(learned.zones), key=lambda pair: -pair[1].facts["area"])
     details = [
-        f"<div>Zone {n + 1}: about {np.ptp(ring, axis=0).max():,.0f}{NBSP}m across"
-        f"<small>{place(facts['x'], facts['y'])}</small></div>"
+        f"<div>Zone {n + 1}: about {extent(np.ptp(ring, axis=0).max())}{NBSP}m across"
+        f"<small>{place(facts['x'], facts['y'], story.decimals)}</small></div>"
         + button("Show", f"Show on the map: zone {n + 1}", zone=n)
         for n, (facts, ring) in largest[:MOST_DETAILS]
     ]

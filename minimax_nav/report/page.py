@@ -52,7 +52,7 @@ def write_page(path: str | PathLike[str], story: Story, history: History) -> Non
         notes=each("li", story.notes[-MAX_NOTES:]),
         answers=headlines.answers(story, accounts, learned, float(np.isfinite(explored).mean())),
         tiles=headlines.tiles(story, accounts),
-        zone_table=tables.zone_table(learned),
+        zone_table=tables.zone_table(learned, story.decimals),
         flight_table=tables.flight_table(story, accounts),
         settings="".join(tables.settings(*section) for section in story.settings.items()),
         colours=" ".join(f"--{name}: {colour};" for name, colour in colours.items()),

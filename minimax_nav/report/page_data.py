@@ -52,6 +52,7 @@ def page_data(
         "ramp": RAMP,
         "costUnit": story.cost_unit,
         "task": story.has_task,
+        "decimals": story.decimals,
         "origin": origin and [origin.lat, origin.lon],
         "sensor": {"threshold": sensor.threshold, "danger": sensor.danger},
         "corner": corner.tolist(),

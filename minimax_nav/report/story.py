@@ -1,5 +1,6 @@
 """What a report or a picture shows, whether of a simulated run or of a replayed recording."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -105,6 +106,11 @@ class Story:
     @property
     def is_simulated(self) -> bool:
         return self.radars is not None
+
+    @property
+    def decimals(self) -> int:
+        """Of a position in words: a decimetre, or finer in a small area."""
+        return max(3 - math.floor(math.log10(max(self.navigator.mission.area.size))), 1)
 
     @property
     def cost_unit(self) -> str:

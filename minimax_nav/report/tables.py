@@ -15,6 +15,7 @@ from minimax_nav.report.words import (
     button,
     coordinate,
     each,
+    extent,
     figure,
     milliseconds,
     shortened,
@@ -42,7 +43,7 @@ def _table(name: str, caption: str, rows: Iterable[tuple[str, Mapping[str, objec
     )
 
 
-def zone_table(learned: ZoneList) -> str:
+def zone_table(learned: ZoneList, decimals: int) -> str:
     if not learned.zones:
         return ""
     rows = []
@@ -51,9 +52,9 @@ def zone_table(learned: ZoneList) -> str:
         if facts["lat"] is not None:
             cells = {"Latitude": f"{facts['lat']:.6f}", "Longitude": f"{facts['lon']:.6f}"}
         cells |= {
-            "East (m)": coordinate(facts["x"]),
-            "North (m)": coordinate(facts["y"]),
-            "Size (m)": "{:,.0f} × {:,.0f}".format(*np.ptp(ring, axis=0)),
+            "East (m)": coordinate(facts["x"], decimals),
+            "North (m)": coordinate(facts["y"], decimals),
+            "Size (m)": " × ".join(map(extent, np.ptp(ring, axis=0))),
             "Confidence": f"{facts['confidence']:.0%}",
             "Alarms": f"{facts['alarms']:,}",
         }

@@ -18,8 +18,12 @@ def amount(value: float, unit: str) -> str:
     return f"{figure(value)}{NBSP}{unit}"
 
 
-def coordinate(metres: float) -> str:
-    return f"{round(metres, 1) or 0:,.1f}"
+def coordinate(metres: float, decimals: int) -> str:
+    return f"{round(metres, decimals) or 0:,.{decimals}f}"
+
+
+def extent(metres: float) -> str:
+    return f"{metres:,.0f}" if metres >= 10 else f"{metres:.2g}"
 
 
 def milliseconds(seconds: float) -> int:
@@ -60,7 +64,7 @@ def button(text: str, label: str, **targets: int) -> str:
     return f'<button type="button" aria-label="{escape(label)}"{data}>{escape(text)}</button>'
 
 
-def place(x: float, y: float) -> str:
+def place(x: float, y: float, decimals: int) -> str:
     """An element whose text the page follows with the latitude and longitude, if it can."""
-    metres = f"{coordinate(x)}{NBSP}m east, {coordinate(y)}{NBSP}m north"
+    metres = f"{coordinate(x, decimals)}{NBSP}m east, {coordinate(y, decimals)}{NBSP}m north"
     return f'<span data-place="{x:.10g} {y:.10g}">{metres}</span>'

@@ -368,6 +368,7 @@ def test_the_reading_is_drawn_against_its_threshold_and_a_click_picks_the_moment
     left, top, right, bottom = reader.box("#reading .values")
     threshold = reader.box("#reading .limit")[1]
     assert (threshold - top) / (bottom - top) == pytest.approx(10 / 30, abs=0.01)
+    assert reader.text("#threshold") == "above -70"
     assert reader.box("#reading .danger")[3] == pytest.approx(threshold)
     reader.page.click("#reading", position={"x": left + (right - left) * 12 / 59, "y": 50})
     assert "reading -60" in reader.text("#readout")

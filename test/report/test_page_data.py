@@ -121,3 +121,11 @@ def test_with_no_extra_installed_the_page_is_written_and_says_what_it_lacks(tmp_
     monkeypatch.setitem(sys.modules, "shapely", None)
     assert data_of(tmp_path, *told)["learned"] == []
     assert "install the extra `zones`" in (tmp_path / "r.html").read_text()
+
+
+def test_places_and_sizes_keep_their_digits_in_an_area_of_one_metre(tmp_path):
+    rows = [(t, x / 200, y / 200, reading) for t, x, y, reading in pilot_rows()]
+    small = {"area": {"x": [0, 1], "y": [0, 1]}, "goal": {"x": 0.9, "y": 0.9, "radius": 0.06}}
+    write_page(tmp_path / "r.html", *of_rows(tmp_path / "a.csv", rows, speed=0.04, **small))
+    page = (tmp_path / "r.html").read_text()
+    assert re.search(r"about 0\.\d+\sm across.*?>0\.\d{3}\sm east", page)

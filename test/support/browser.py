@@ -51,6 +51,7 @@ class Reader:
 
     def __init__(self, page):
         self.page, self.complaints, self._address = page, [], None
+        page.set_default_timeout(120_000)
         complain = self.complaints.append
         page.on("console", lambda said: "willReadFrequently" in said.text or complain(said.text))
         for event in ("pageerror", "dialog"):

@@ -31,14 +31,10 @@ const maps = [
 ];
 
 const { threshold, danger } = data.sensor;
+byId("threshold").textContent = `${danger} ${threshold ?? 0}`;
 const timelines = Object.entries({
-  reading: {
-    values: points.reading,
-    limit: threshold ?? 0,
-    danger,
-    name: `threshold: a zone is ${danger} ${threshold ?? 0}`,
-  },
-  margin: { values: points.margin, limit: 0, danger: "below", name: "below 0 it may not get home" },
+  reading: { values: points.reading, limit: threshold ?? 0, danger },
+  margin: { values: points.margin, limit: 0, danger: "below" },
 }).map(([id, series]) => new Timeline(byId(id), series, (point) => player.jump(point)));
 
 const chart = (id, valuesOf, column) =>

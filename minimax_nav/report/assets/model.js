@@ -63,7 +63,7 @@ function degreesWords(east, north) {
 
 function placeWords([x, y]) {
   const [east, north] = [x + data.corner[0], y + data.corner[1]];
-  const decimals = Math.min(Math.max(-Math.round(Math.log10(points.unit)) - 2, 1), 10);
+  const { decimals } = data;
   const metres = `${fixed(east, decimals)}\u00a0m east, ${fixed(north, decimals)}\u00a0m north`;
   return [metres, degreesWords(east, north)].filter(Boolean);
 }

@@ -13,7 +13,7 @@ class Plot {
     return this.svg.appendChild(element);
   }
 
-  label(text, x, y, anchor = "middle", kind = "") {
-    this.add("text", { x, y, "text-anchor": anchor, class: kind }).textContent = text;
+  label(text, x, y, anchor = "middle") {
+    this.add("text", { x, y, "text-anchor": anchor }).textContent = text;
   }
 }

@@ -141,5 +141,6 @@ function describe(map, pixel, reach, { flight, point, groups, groundWords, waypo
   const place = index === undefined ? map.metres(pixel) : data.routes[flight.route][index];
   const inArea = place.every((value, axis) => value >= 0 && value <= data.size[axis]);
   const ground = inArea ? groundWords?.(point, place) : "outside the area";
-  return { lines: [...placeWords(place), ...lines, ground].filter(Boolean), pixel: map.pixel(place) };
+  const all = [...placeWords(place), ...lines, ground];
+  return { lines: all.filter(Boolean), pixel: map.pixel(place) };
 }

@@ -2,14 +2,14 @@
 
 class Timeline extends Plot {
   /** `values` has one for each point, or null. `danger` is "above" or "below" the `limit`. */
-  constructor(svg, { values, limit, danger, name }, onPick) {
+  constructor(svg, { values, limit, danger }, onPick) {
     super(svg);
-    Object.assign(this, { values, limit, danger, name });
+    Object.assign(this, { values, limit, danger });
     const pick = (event) => {
       const { first, last } = this.flight;
       const ms = (event.clientX - svg.getBoundingClientRect().left - this.left) / this.scale;
-      const between = (n) => (n ? (points.ms[first + n - 1] + points.ms[first + n]) / 2 : -Infinity);
-      onPick(first + lastAtMost(last - first + 1, between, ms));
+      const halfwayTo = (n) => (points.ms[first + n - 1] + points.ms[first + n]) / 2;
+      onPick(first + lastAtMost(last - first + 1, halfwayTo, ms));
     };
     svg.addEventListener("click", pick);
     svg.addEventListener("pointermove", (event) => event.buttons === 1 && pick(event));
@@ -44,7 +44,8 @@ class Timeline extends Plot {
     this.y = (value) => bottom * (1 - (value - low + room) / (high - low + 2 * room));
     svg.replaceChildren();
     const [edge, level] = [this.danger === "above" ? 0 : bottom, this.y(limit)];
-    this.add("path", { class: "danger", d: `M${this.left} ${level}H${right}V${edge}H${this.left}z` });
+    const across = `M${this.left} ${level}H${right}`;
+    this.add("path", { class: "danger", d: `${across}V${edge}H${this.left}z` });
     this.bands("unknown", GAP | UNREAD, 0, bottom);
     this.bands("held", HELD, bottom - 12, bottom - 6);
     this.bands("filter", FILTERED, bottom - 6, bottom);
@@ -56,10 +57,8 @@ class Timeline extends Plot {
       this.label(second, this.left + 1000 * second * this.scale, height - 20);
     }
     this.label(`seconds into flight ${flight.index + 1}`, (this.left + right) / 2, height - 4);
-    this.add("path", { class: "limit", d: `M${this.left} ${level}H${right}` });
+    this.add("path", { class: "limit", d: across });
     this.add("path", { class: "values", d: this.line() });
-    const under = this.danger === "above" ? level < 14 : level < bottom - 15;
-    this.label(this.name, right - 4, level + (under ? 13 : -5), "end", "halo");
     this.cursor = this.add("path", { class: "cursor", d: `M0 0V${bottom}` });
   }
 
