@@ -174,7 +174,7 @@ class MapView {
   }
 
   /** Fill the path, within a white rim. */
-  solid(colour, rim = 2) {
-    return this.stroke(colours.paper, rim).fill(colour);
+  solid(colour) {
+    return this.stroke(colours.paper, 2).fill(colour);
   }
 }

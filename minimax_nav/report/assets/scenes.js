@@ -91,11 +91,12 @@ function drawTrack(map, flight, point) {
   map.stroke(colours.paper, 7).stroke(colours.muted, 5, [3, 3]);
 }
 
+/** The rims go first, or those of marks that overlap would wash them all out. */
 function drawHits(map, first, last) {
-  for (const hit of points.hits) {
-    if (hit < first || hit > last || !map.shows(map.at(hit))) continue;
-    map.polygon(map.at(hit), 4, () => 4.5).solid(colours.sensed, 1.2);
-  }
+  const own = points.hits.filter((hit) => hit >= first && hit <= last).map((hit) => map.at(hit));
+  const shown = own.filter((at) => map.shows(at));
+  for (const at of shown) map.polygon(at, 4, () => 5.5).fill(colours.paper);
+  for (const at of shown) map.polygon(at, 4, () => 4).fill(colours.sensed);
 }
 
 function routeOf(map, flight) {
