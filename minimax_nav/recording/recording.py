@@ -48,6 +48,13 @@ class Recording:
     def is_survey(self) -> bool:
         return bool(self.surveys)
 
+    @property
+    def ended(self) -> float:
+        """The Unix time of the last that it holds."""
+        if self.surveys:
+            return self.epoch + float(self.surveys[-1].stamps[-1] - self.surveys[0].stamps[0])
+        return self.epoch + self.events[-1].now - self.events[0].now
+
     def tracks(self) -> list[np.ndarray]:
         """All the positions, in one or more parts."""
         poses = [(event.x, event.y) for event in self.events if isinstance(event, Pose)]

@@ -15,8 +15,8 @@ from minimax_nav.mission.sensor import Sensor
 from minimax_nav.recording.exposure import exposure_of
 from minimax_nav.recording.survey import stray
 from minimax_nav.sim.geometry import circle_crossings
-from minimax_nav.sim.record import Flight
-from minimax_nav.sim.scoring import LimitScore, clearances, score_limits
+from minimax_nav.sim.record import Blank, Flight
+from minimax_nav.sim.scoring import LimitScore, bounds_in_force, clearances, score_limits
 from minimax_nav.zones.outline import Outline
 
 AWAY = 2.0  # radii from the goal; noise does not carry a position so far
@@ -34,6 +34,7 @@ class Flown(NamedTuple):
     commands: tuple[Command, ...]
     engaged: Sequence[bool]
     limits: Mapping[int, Outline]  # as each mask or fence left them, by the poses before it
+    halts: tuple[tuple[int, Command], ...] = ()  # as in `Flight`
 
 
 @dataclass
@@ -45,6 +46,15 @@ class Trace:
     engaged: list[bool] = field(default_factory=list)  # at each step
     sensed: list[tuple[int, Sensed]] = field(default_factory=list)  # the readings beside the steps
     limits: dict[int, Outline] = field(default_factory=dict)  # as each mask or fence left them
+    halts: dict[int, Command] = field(default_factory=dict)  # the first new hold between steps
+
+    def note_between_steps(self, command: Command) -> None:
+        done = len(self.steps)
+        if done in self.goals or not self.engaged[-1]:  # no flight is under way, or not ours
+            return
+        last = self.steps[-1].command
+        if not last.ended and command.hold not in (None, last.hold):
+            self.halts.setdefault(done, command)
 
     def flights(self, sensor: Sensor) -> Iterator[Flown]:
         steps = self.steps
@@ -70,6 +80,7 @@ class Trace:
                 tuple(step.command for step in steps[first:end]),
                 self.engaged[first:end],
                 {step - first: outline for step, outline in self.limits.items()},
+                tuple((n - 1 - first, hold) for n, hold in self.halts.items() if first < n <= end),
             )
 
 
@@ -112,11 +123,19 @@ def score(flown: Flown, mission: Mission, same: bool, has_task: bool) -> tuple[F
         time=float(ended - clock[0]),
         exposure=exposure.seconds,
         unmeasured=exposure.unmeasured,
+        blanks=tuple(_at_steps(blank, steps) for blank in exposure.blanks),
+        halts=flown.halts,
         length=float(np.hypot(*np.diff(places[scored].T)).sum()),
         sensor=mission.sensor,
         **limits._asdict(),
     )
     return flight, exposure.doubts
+
+
+def _at_steps(blank: Blank, steps: np.ndarray) -> Blank:
+    """From between two poses to between the steps round them."""
+    first, last = steps.searchsorted(blank.first, "right") - 1, steps.searchsorted(blank.last)
+    return blank._replace(first=int(first), last=int(last))
 
 
 def _none_of(faults: Sequence[Hold], holds: Sequence[Hold | None]) -> np.ndarray:
@@ -172,7 +191,8 @@ def _arrival(
 def _near_limits(mission: Mission, places: np.ndarray, steps: np.ndarray) -> np.ndarray:
     """The steps, and the poses between them that could break a limit or come nearest to one."""
     least = max(score_limits(mission, places[steps]).clearance, 0)
-    near = clearances(mission, places[steps]).min(axis=0) <= least + stray(mission)
+    found = clearances(mission, places[steps], bounds_in_force(mission))
+    near = found.min(axis=0) <= least + stray(mission)
     near = np.r_[True, near[1:], True]  # each line, and what lies beyond the ends
     poses = near.repeat(np.diff(steps, prepend=0, append=len(places)))
     poses[steps] = True

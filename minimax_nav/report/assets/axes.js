@@ -5,6 +5,17 @@ function figure(value, digits = 3) {
   return String(Number(rounded));
 }
 
+/** With commas between the thousands. `Intl` is slow to load. */
+function fixed(value, decimals) {
+  const text = (Number(value.toFixed(decimals)) || 0).toFixed(decimals);
+  return text.replace(/\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ","));
+}
+
+/** Seconds on a flight's clock. `tenths` in words.py rounds in just the same way. */
+function tenths(ms) {
+  return fixed(Math.floor((ms + 50) / 100) / 10, 1);
+}
+
 /** Round values between `low` and `high`, at most about `count` of them. */
 function ticks(low, high, count, least = 0) {
   const rough = Math.max((high - low) / Math.max(count, 1), least);
