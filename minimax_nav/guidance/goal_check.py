@@ -1,4 +1,4 @@
-"""Refuse a goal that this vehicle cannot come to safely, from anywhere and even in calm air."""
+"""Whether a goal is reached, and refusal of one that this vehicle can never come to safely."""
 
 import cmath
 import math
@@ -65,3 +65,12 @@ def check_room(mission: Mission, goal: Goal, limits: Limits, vehicle: Vehicle | 
 
 def _named(goal: Goal) -> str:
     return f"goal ({goal.x:.10g}, {goal.y:.10g})"
+
+
+def reached(goal: Goal, before: complex | None, here: complex) -> bool:
+    """Whether a vehicle that has come straight from `before` is in the goal, or has crossed it."""
+    gap = complex(goal.x, goal.y) - here
+    # After a shorter stride it has at most grazed the goal, and will come in properly.
+    if before is not None and abs(back := before - here) > goal.radius:
+        gap -= back * min(max((gap / back).real, 0.0), 1.0)
+    return abs(gap) <= goal.radius

@@ -9,7 +9,7 @@ import numpy as np
 from minimax_nav.errors import GoalError, InputError
 from minimax_nav.guidance.command import ASKED, WAITING, Command, Hold, Status
 from minimax_nav.guidance.flight import PARTS, FlightLearner
-from minimax_nav.guidance.goal_check import check_goal, check_room, check_waypoints
+from minimax_nav.guidance.goal_check import check_goal, check_room, check_waypoints, reached
 from minimax_nav.guidance.guard import Guard
 from minimax_nav.guidance.itinerary import Progress
 from minimax_nav.guidance.learner import Learner, Plan, Sample
@@ -383,7 +383,7 @@ class Navigator:
         if self._tour and self._tour.destination is not self._destination:
             self._destination = self._tour.destination
             self._guard.stop_at(self._destination)
-        if not ((goal := self._destination) and _reached(goal, before, here)):
+        if not ((goal := self._destination) and reached(goal, before, here)):
             return False
         self._touched_at = min(self._touched_at, self._clock.now)
         overdue = self._clock.now > self._touched_at + 2 * self._vehicle.motion.patience
@@ -418,11 +418,3 @@ class Navigator:
 
     def _stalled(self) -> Fault | None:
         return self._progress.fault(self._clock.now)
-
-
-def _reached(goal: Goal, before: complex | None, here: complex) -> bool:
-    gap = complex(goal.x, goal.y) - here
-    # After a shorter stride it has at most grazed the goal, and will come in properly.
-    if before is not None and abs(back := before - here) > goal.radius:
-        gap -= back * min(max((gap / back).real, 0.0), 1.0)
-    return abs(gap) <= goal.radius

@@ -12,7 +12,8 @@ import numpy as np
 
 from minimax_nav.guidance.command import WAITING, Command, Hold, Status
 from minimax_nav.guidance.monitor import PoseCheck
-from minimax_nav.guidance.navigator import Navigator, _reached
+from minimax_nav.guidance.goal_check import reached
+from minimax_nav.guidance.navigator import Navigator
 from minimax_nav.mapping.mapper import Mapper
 from minimax_nav.mapping.memory import Memory
 from minimax_nav.recording.recording import Recording
@@ -93,7 +94,7 @@ class Surveyor:
                 keep(made)
             before = before if check.joined else None
             about_turn = 0j if before is None else (before - here) / seconds
-            yield _ARRIVED if _reached(mission.goal, before, here) else _PILOTED
+            yield _ARRIVED if reached(mission.goal, before, here) else _PILOTED
         for made in passes.restart():
             keep(made)
         check.restart()
