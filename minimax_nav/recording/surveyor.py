@@ -11,8 +11,8 @@ from itertools import islice
 import numpy as np
 
 from minimax_nav.guidance.command import WAITING, Command, Hold, Status
-from minimax_nav.guidance.monitor import PoseCheck
 from minimax_nav.guidance.goal_check import reached
+from minimax_nav.guidance.monitor import PoseCheck
 from minimax_nav.guidance.navigator import Navigator
 from minimax_nav.mapping.mapper import Mapper
 from minimax_nav.mapping.memory import Memory
