@@ -7,10 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
+from numpy.lib.stride_tricks import sliding_window_view
 
-from minimax_nav.mapping.cells import CELLS_A_RADIUS, sensed
+from minimax_nav.mapping.cells import ALARM, CELLS_A_RADIUS, CLEAR, COUNT, sensed
 from minimax_nav.mapping.erasure import Erasure
 from minimax_nav.mapping.evidence import Evidence
+from minimax_nav.mapping.layers import Layers, combine
 from minimax_nav.mapping.memory import Memory
 from minimax_nav.mapping.risk import RiskMap
 from minimax_nav.mapping.share import Header
@@ -117,11 +119,21 @@ def _sites(frame: Mission, passes: np.ndarray) -> Iterator[tuple[Mission, np.nda
         yield replace(frame, area=area, goal=goal, zone_size=size), passes[members]
 
 
+def _discount_noise(m: Layers) -> None:
+    """Noise lifts some levels over the threshold, so those count only where most passes agree."""
+    lead = np.pad(m.cells[..., ALARM, COUNT] - m.cells[..., CLEAR, COUNT], 1)
+    outvoted = sliding_window_view(lead, (3, 3)).sum(axis=(2, 3)) < 0
+    np.minimum(m.odds, 0, out=m.odds, where=outvoted & (m.met < OUTLINED))
+    combine(m)
+
+
 def _zones(mission: Mission, passes: np.ndarray) -> Iterator[LearnedZone]:
     risk = RiskMap(mission, DEFAULT, frozenset())
     risk.replace_levels(passes)
     risk.catch_up()
     risk.rebuild(passes)
+    if risk.graded:
+        _discount_noise(risk.layers)
     chance, standing, (xs, ys) = risk.layers.chance, sensed(risk.layers.cells), risk.lattice.axes()
     rings = [shapely.Polygon(ring) for ring in outlines(xs, ys, chance - OUTLINED)]
     filled = shapely.union_all(
