@@ -167,6 +167,7 @@ class FlightLearner:
         self.later = 0.0  # worst-case seconds from its target to the goal
         self.longest, self.refused = math.inf, False  # seconds for a route; if a better took more
         self._walled_in_at, self._retry_at = (math.inf, math.inf), -math.inf
+        self._turning_until = -math.inf  # onto a route that it chose
         self.adrift = False  # whether the course no longer leads from where the vehicle is
         self._abandoned = 0.0, -1  # metres left of a route that it fell off, and the map's revision
         self._on(Event.ROUTE_LOST)
@@ -274,6 +275,7 @@ class FlightLearner:
         self.course = course
         if turns:
             self._vehicle.expect_turn()
+            self._turning_until = clock + self._vehicle.motion.reversal
 
     def _new_course(self, route: np.ndarray) -> Course:
         return Course(route, self.planner, self._vehicle.motion, self._outcomes)
@@ -285,7 +287,9 @@ class FlightLearner:
         )
         before, course.left = course.flown, left
         expected = course.advance(leg, along, steered)
-        self.headway += course.flown - before
+        gained = course.flown - before
+        # What a change of mind costs is not the vehicle's fault.
+        self.headway += max(gained, 0.0) if sample.clock < self._turning_until else gained
         to_go = course.length - course.flown
         barred = sample.turned_away and course.age > motion.patience
         astray = math.hypot(left, min(along, 0.0)) > self._actor.leeway + 2 * motion.standoff
@@ -297,7 +301,6 @@ class FlightLearner:
         elif throttle < 1:
             self._vehicle.expect_turn()
         elif steered and self._vehicle.learns and course.age > steered and to_go > course.braking:
-            gained = course.flown - before
             self._vehicle.legs.observe(gained, left, steered, expected, course.direction)
 
         seconds = self._bound(course) + self._beyond + self.later

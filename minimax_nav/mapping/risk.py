@@ -19,7 +19,6 @@ from minimax_nav.tuning import Tuning
 _LEAST_CELLS = 16  # along the area, however large its zones are
 _SHORT = 1 - 1e-12
 _REDRAWN = 3  # contacts in one step, which bounds its time
-_LEVELS_A_REFRESH = 2
 _ROUNDS = 3  # of estimating the sensor's reliability afresh
 
 Level = tuple[float, float, float]  # x and y in cells, and the level there
@@ -42,7 +41,7 @@ class RiskMap:
         self._successor: levels.Field | None = None
         self._backlog: list[Level] = []  # what the successor has yet to learn
         self.revision, self.coverage, self._outlook = 0, 0.0, Outlook()
-        self._new_levels, self._alarmed, self._common = 0, False, tuning.coverage
+        self._new_levels, self._alarmed, self._common = False, False, tuning.coverage
         self._redrawn = False  # since the sensor's reliability was last estimated
         self._rules = Rules.of(tuning)
         self._heed_reliability()
@@ -73,7 +72,6 @@ class RiskMap:
         if self._field is not None:
             for row in self._levels_of(passes):
                 self._add_level(self._field, row)
-            self._new_levels = _LEVELS_A_REFRESH
 
     def replace_levels(self, passes: np.ndarray) -> None:
         """Begin to learn these levels afresh. The old ones stand until `catch_up` has done."""
@@ -93,7 +91,7 @@ class RiskMap:
             del self._backlog[:most]
             if not self._backlog:
                 self._field, self._successor = self._successor, None
-                self._new_levels = _LEVELS_A_REFRESH
+                self._new_levels = True
 
     def _levels_of(self, passes: np.ndarray) -> list[Level]:
         x, y, passes = self._on_lattice(passes[~np.isnan(passes["level"])])
@@ -101,6 +99,7 @@ class RiskMap:
 
     def _add_level(self, field: levels.Field, row: Level) -> None:
         levels.add_level(field, *row)
+        self._new_levels = True
         if self._successor is not None:
             self._backlog.append(row)
 
@@ -112,7 +111,6 @@ class RiskMap:
         layers.add_pass(self.layers, self._contacts, x, y, made.alarms, made.penalty, self._rules)
         if self._field is not None and not math.isnan(made.level):
             self._add_level(self._field, (x, y, made.level))
-            self._new_levels += 1
         if self.is_sudden(made):
             layers.add_contact(self.layers, self._contacts, x, y, made.alarms, made.penalty)
             self.reliability.add(made.alarms)
@@ -131,7 +129,7 @@ class RiskMap:
         """Update the chances and costs, if enough has been learned to change a route."""
         tolerance = self._tuning.redraw_after
         window = contacts.redraw(self._contacts, _REDRAWN, tolerance, self._weights)
-        if window[0] < window[1] or self._new_levels >= _LEVELS_A_REFRESH:
+        if window[0] < window[1] or self._new_levels:
             self._outlook = outlook or self._outlook
             self._redrawn |= window[0] < window[1]
             self._take_in(window)
@@ -196,7 +194,7 @@ class RiskMap:
                 self._update_unseen(window)
         if self._field is not None and self._new_levels:
             levels.exceedance(self._field, m.coming, m.doubtful)
-        self._new_levels, self._alarmed = 0, False
+        self._new_levels = self._alarmed = False
         layers.combine(m)
         self._price()
 
@@ -219,6 +217,7 @@ class RiskMap:
         rates = costs.prices(self._tuning, self._weight, self.coverage, repeats, searched, touch)
         costs.price(self.layers, self.cost, rates)
         if self.graded and self.lattice.contains(*here):
-            reach = self._tuning.nearby * touch * cells.CELLS_A_RADIUS
-            costs.price_nearby(self.layers, self.cost, *self._place(*here), reach, rates.nearby)
+            t, radius = self._tuning, cells.CELLS_A_RADIUS
+            reaches = t.nearby * touch * radius, float(t.way_out * radius)
+            costs.price_nearby(self.layers, self.cost, *self._place(*here), reaches, rates)
         self.revision += 1
