@@ -18,6 +18,7 @@
 
   <!-- With a name here, these values would outrank those under /** in the parameter file. -->
   <node pkg="minimax_nav" exec="mavlink" namespace="$(var namespace)" output="screen">
+    <env name="MINIMAX_NAV_END_WITH_PARENT" value="1"/>
     <param name="mission" value="$(var mission)" type="str"/>
     <param name="connect" value="$(var connect)" type="str"/>
     <param name="baud" value="$(var baud)" type="str"/>

@@ -17,6 +17,7 @@
 
   <!-- MAVROS requests no streams, and ArduCopter sends none unasked. -->
   <node pkg="minimax_nav" exec="mavros_poses" namespace="$(var namespace)" output="screen">
+    <env name="MINIMAX_NAV_END_WITH_PARENT" value="1"/>
     <param name="pose_rate" value="$(var pose_rate)" type="str"/>
     <remap from="pose" to="$(var mavros)/local_position/pose"/>
     <remap from="set_message_interval" to="$(var mavros)/set_message_interval"/>

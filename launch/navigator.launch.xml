@@ -24,6 +24,7 @@
 
   <!-- With a name here, these values would outrank those under /** in the parameter file. -->
   <node pkg="minimax_nav" exec="navigator" namespace="$(var namespace)" output="screen">
+    <env name="MINIMAX_NAV_END_WITH_PARENT" value="1"/>
     <param name="mission" value="$(var mission)" type="str"/>
     <param name="memory" value="$(var memory)" type="str"/>
     <param name="record" value="$(var record)" type="str"/>

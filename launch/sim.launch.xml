@@ -1,7 +1,8 @@
 <?xml version="1.0"?>
 <!-- The navigator and a simulated vehicle. With no arguments, the paper's setting. -->
 <launch>
-  <arg name="scenario" default="paper" description="A shipped scenario: paper, paper2, field or emitters"/>
+  <arg name="scenario" default="paper"
+       description="A shipped scenario: paper, paper2, field, emitters, gnss, deadspot or survey"/>
   <arg name="mission" default="$(find-pkg-share minimax_nav)/config/$(var scenario).mission.yaml"
        description="A mission file, in place of the scenario's"/>
   <arg name="world" default="" description="A world file; by default the one beside the mission"/>
@@ -20,6 +21,7 @@
   </include>
 
   <node pkg="minimax_nav" exec="simulator" namespace="$(var namespace)" output="screen">
+    <env name="MINIMAX_NAV_END_WITH_PARENT" value="1"/>
     <param name="scenario" value="$(var mission)" type="str"/>
     <param name="world" value="$(var world)" type="str"/>
     <param name="speed_up" value="$(var speed_up)" type="str"/>

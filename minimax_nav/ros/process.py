@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 POLL = 0.1  # seconds; the longest that a signal goes unnoticed
 SPIN = 86_400.0  # seconds; with no limit, the events executor of PyPI's wheels never sleeps
 TEARDOWN = 20  # seconds
+# The launch files set this, since on SIGTERM `ros2 launch` exits without ending its nodes.
+END_WITH_PARENT = "MINIMAX_NAV_END_WITH_PARENT"
 
 
 def ros_home() -> Path:
@@ -82,7 +84,7 @@ def _executor() -> Any:
     return EventsExecutor()
 
 
-def _spin_until_finished(executor: Any, node: "Node") -> None:
+def _spin_until_finished(executor: Any, node: "Node", parent: int | None) -> None:
     """A timer polls, since both executors leak a little in each `spin_until_future_complete`."""
     from rclpy.clock import Clock, ClockType
     from rclpy.task import Future
@@ -90,6 +92,8 @@ def _spin_until_finished(executor: Any, node: "Node") -> None:
     ended: Future = Future()
 
     def poll() -> None:
+        if parent not in (None, os.getppid()):
+            finish()
         if finished() and not ended.done():
             ended.set_result(None)
 
@@ -100,6 +104,7 @@ def _spin_until_finished(executor: Any, node: "Node") -> None:
 
 
 def _spin(build: Callable[[], "Node"], arguments: Sequence[str]) -> None:
+    parent = os.getppid() if os.environ.get(END_WITH_PARENT) == "1" else None
     with abandonable(), _seldom_collecting():
         check_ros()
         import rclpy
@@ -115,7 +120,7 @@ def _spin(build: Callable[[], "Node"], arguments: Sequence[str]) -> None:
         executor = _executor()
         node = build()
     try:
-        _spin_until_finished(executor, node)
+        _spin_until_finished(executor, node, parent)
     finally:
         node.destroy_node()
         # The stop is sent and the memory saved. The middleware's teardown can, rarely, hang.

@@ -3,7 +3,10 @@
 import math
 import re
 import signal
+import sys
+from contextlib import suppress
 
+import psutil
 import pytest
 import yaml
 from diagnostic_msgs.msg import DiagnosticArray
@@ -15,8 +18,8 @@ from std_msgs.msg import Bool, UInt8MultiArray
 from support.autopilot import Plane
 from support.launch import launch, nodes_of, start, stop_timeouts
 from support.link_bench import short_hop
-from support.ros import ROOT
-from support.ros_vehicle import Reports, header, reading, velocity, write_mission
+from support.ros import ROOT, ros_arguments
+from support.ros_vehicle import Reports, Vehicle, header, reading, velocity, write_mission
 from support.wires import Live, UdpCaller
 from visualization_msgs.msg import MarkerArray
 
@@ -33,6 +36,7 @@ from minimax_nav.sim.flights import fly
 from minimax_nav.sim.scenario import Scenario
 
 FILES = sorted(path.name for path in (ROOT / "launch").iterdir())
+LAUNCHER = "import subprocess, sys; subprocess.run([sys.executable, *sys.argv[1:]])"
 
 
 def drawn_as_vehicle():
@@ -60,6 +64,25 @@ def test_every_executable_and_parameter_exists(name):
         assert (ROOT / "scripts" / node.executable).stat().st_mode & 0o100
         known = {entry.name for cls in classes[node.executable] for entry in describe(cls)}
         assert set(node.parameters) <= known | {"use_sim_time"}
+        assert node.environment == {"MINIMAX_NAV_END_WITH_PARENT": "1"}
+
+
+def test_a_node_stops_the_vehicle_and_ends_when_its_launcher_dies(network, tmp_path):
+    """On SIGTERM `ros2 launch` exits at once, and tells its nodes nothing."""
+    (node,) = nodes_of("navigator.launch.xml", mission=write_mission(tmp_path))
+    words = [ROOT / "scripts" / node.executable, *ros_arguments(**node.parameters)]
+    launcher = network.run([sys.executable, "-c", LAUNCHER, *words], **node.environment)
+    vehicle = Vehicle(network)
+    vehicle.step(125, 525)
+    vehicle.until_moving()
+    (orphan,) = psutil.Process(launcher.popen.pid).children()
+    try:
+        launcher.stop(signal.SIGTERM)
+        network.until(lambda: "holding: shutdown" in launcher.output)
+        vehicle.until_stopped()
+    finally:
+        with suppress(psutil.NoSuchProcess):
+            orphan.terminate()
 
 
 def test_neither_launch_nor_systemd_cuts_a_plane_s_shutdown_short():

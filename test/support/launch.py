@@ -27,6 +27,7 @@ class Launched(NamedTuple):
     params_file: str | None
     remap: dict
     words: list
+    environment: dict
 
 
 def _expand(text, values):
@@ -58,7 +59,10 @@ def _node(element, values):
             parameters[item.get("name")] = convert(get(item, "value"))
     remap = {item.get("from"): get(item, "to") for item in element.findall("remap")}
     where = element.get("pkg"), element.get("exec"), get(element, "namespace").strip("/")
-    return Launched(*where, parameters, params_file, remap, get(element, "args").split())
+    environment = {item.get("name"): get(item, "value") for item in element.findall("env")}
+    return Launched(
+        *where, parameters, params_file, remap, get(element, "args").split(), environment
+    )
 
 
 def _visit(parent, values):
