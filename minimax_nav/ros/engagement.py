@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from std_msgs.msg import Bool
 
 from minimax_nav.ros.messages import RELIABLE
-from minimax_nav.ros.storage import Disengagement
+from minimax_nav.ros.storage import Flag
 from minimax_nav.ros.wiring import Wiring
 
 
@@ -14,7 +14,7 @@ class Engagement:
     def __init__(self, wiring: Wiring, at_first: bool, changed: Callable[[], object]) -> None:
         self.problem = ""
         self._changed, self._log = changed, wiring.log
-        self._kept = Disengagement(wiring.node.get_fully_qualified_name())
+        self._kept = Flag(wiring.node.get_fully_qualified_name(), "disengaged")
         self._disk = wiring.enter_context(ThreadPoolExecutor(1, "engaged"))
         self._told: bool | None = False if self._kept.stands else None
         self._at_first = at_first

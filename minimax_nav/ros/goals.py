@@ -1,6 +1,7 @@
 """What the vehicle is told in flight: a goal, a path, to stop, or to go home."""
 
 import math
+import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -18,11 +19,13 @@ from minimax_nav.mission.waypoints import Waypoint
 from minimax_nav.recording.fields import DEFAULT_FRAME, to_seconds
 from minimax_nav.ros.frames import Frames
 from minimax_nav.ros.messages import LATCHED, RELIABLE, to_pose, to_stamp
+from minimax_nav.ros.storage import Flag
 from minimax_nav.ros.wiring import Wiring
 from minimax_nav.zones.grid import Point
 
 REPEAT_WINDOW = 5.0  # seconds in which a stamped request that comes again is the same request
 LAST_MARGIN = 5.0  # seconds of endurance to spare, under which a flight home is not held up
+LOST_ORDER = "it was not flying the mission when it last failed, so send a goal"
 
 
 class Goals:
@@ -43,9 +46,13 @@ class Goals:
         self._stamp, self._taken_at = 0.0, -math.inf  # of the goal in force
         self._early: tuple[Sequence[PoseStamped], Header, list[Point]] | None = None
         self._homeward = False  # whether it had turned home when it was cancelled
-        self._waits, self._changed = wait, changed
+        self._changed = changed
+        # It stands while the mission is set aside, so that a crash is no order to fly it.
+        self._diverted = Flag(wiring.node.get_fully_qualified_name(), "diverted")
+        self._waits = LOST_ORDER if self._diverted.stands else "no goal has been sent" * wait
+        wiring.callback(self._close)
         self._paths = wiring.publisher(Path, "waypoints", LATCHED)
-        self._writer = wiring.enter_context(ThreadPoolExecutor(1, "waypoints"))
+        self._writer = wiring.enter_context(ThreadPoolExecutor(1, "goals"))
         self._goals = wiring.publisher(PoseStamped, "goal", LATCHED)
         wiring.subscribe(PoseStamped, "goal_pose", self._on_goal, RELIABLE)
         wiring.subscribe(Path, "goal_path", self._on_path, RELIABLE)
@@ -61,7 +68,7 @@ class Goals:
             return Hold.WAITING, self.veto
         if self.cancelled:
             return Hold.CANCELLED, self.cancelled
-        return (Hold.WAITING, "no goal has been sent") if self._waits else None
+        return (Hold.WAITING, self._waits) if self._waits else None
 
     def fly(self, poses: Sequence[PoseStamped], header: Header, resume: bool = False) -> None:
         """From here through `poses`, of which the last is the goal. Raises `InputError`."""
@@ -79,6 +86,7 @@ class Goals:
         if self._must_fly(command):
             return "it is flying home, and its endurance leaves no time to wait"
         self.cancelled, self.order, self._homeward = reason, object(), bool(command.returning)
+        self._note_diverted(True)
         self._changed()
         return ""
 
@@ -134,6 +142,7 @@ class Goals:
         except InputError as error:
             return str(error)
         self.veto = ""
+        self._note_diverted(True)
         self._release()
         return ""
 
@@ -152,7 +161,18 @@ class Goals:
     def _accept(self, poses: Sequence[PoseStamped], header: Header, places: list[Point]) -> None:
         self._early = None if self._wiring.frame else (poses, header, places)
         self._stamp, self._taken_at = to_seconds(header.stamp), monotonic()
+        navigator, mission = self._navigator, self._runtime.mission
+        self._note_diverted(
+            (navigator.goal, navigator.waypoints) != (mission.goal, mission.waypoints)
+        )
         self._replace()
+
+    def _note_diverted(self, diverted: bool) -> None:
+        self._writer.submit(self._diverted.record if diverted else self._diverted.lift)
+
+    def _close(self) -> None:
+        if sys.exc_info()[0] is None:  # an exception in a callback closes the wiring too
+            self._diverted.lift()
 
     def _replace(self) -> None:
         self.problem, self.veto, self.order = "", "", object()
@@ -160,7 +180,7 @@ class Goals:
         self._announce()
 
     def _release(self) -> None:
-        self.cancelled, self._waits = "", False
+        self.cancelled, self._waits = "", ""
         self._changed()
 
     def _task(self) -> tuple[object, ...]:

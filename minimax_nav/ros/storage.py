@@ -1,4 +1,4 @@
-"""Where a node keeps what must outlast it: its memory, and whether it was told not to steer."""
+"""Where a node keeps what must outlast it: its memory, and whether it may steer unasked."""
 
 import hashlib
 import os
@@ -27,14 +27,14 @@ def memory_path(memory: str, node_name: str, mission: Mission) -> Path | None:
     return _rooted(path) / f"{_stem(node_name)}-{place}.mem"
 
 
-class Disengagement:
-    """A file that stands for "the last word on `engaged` was false".
+class Flag:
+    """An empty file that stands for a fact about one node in one domain.
 
     Where the home cannot be written, the temporary folder at least outlasts the process.
     """
 
-    def __init__(self, node_name: str) -> None:
-        name = f"{_stem(node_name)}-{os.environ.get('ROS_DOMAIN_ID') or 0}.disengaged"
+    def __init__(self, node_name: str, fact: str) -> None:
+        name = f"{_stem(node_name)}-{os.environ.get('ROS_DOMAIN_ID') or 0}.{fact}"
         self._files = [_rooted(_home()) / name]
         with suppress(OSError):  # there is no folder that can be written
             self._files.append(Path(tempfile.gettempdir(), f"minimax_nav-{os.getuid()}-{name}"))

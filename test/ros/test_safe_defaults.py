@@ -1,14 +1,26 @@
 import signal
+import sys
+from functools import partial
 
 import numpy as np
 import pytest
 from nav_msgs.msg import OccupancyGrid
 from std_msgs.msg import Bool
-from support.ros_vehicle import MISSION, Vehicle, mask, velocity, write_mission
+from std_srvs.srv import Trigger
+from support.ros import ros_arguments
+from support.ros_vehicle import MISSION, Vehicle, header, mask, velocity, write_mission
 
 from minimax_nav import Mission
-from minimax_nav.ros.messages import LATCHED
-from minimax_nav.ros.storage import Disengagement, memory_path
+from minimax_nav.ros.messages import LATCHED, to_pose
+from minimax_nav.ros.storage import Flag, memory_path
+
+FAILING = """
+import sys
+from minimax_nav import Navigator
+from minimax_nav.ros.main import navigator
+Navigator.reset = lambda _: 1 / 0
+sys.exit(navigator())
+"""
 
 
 def test_a_node_that_was_disengaged_restarts_in_shadow_and_sees_a_walled_in_goal(network, tmp_path):
@@ -40,6 +52,35 @@ def test_a_node_that_was_disengaged_restarts_in_shadow_and_sees_a_walled_in_goal
     assert not list((tmp_path / "ros_home").glob("minimax_nav/*"))
 
 
+def test_after_a_crash_a_node_that_had_another_goal_does_not_fly_the_mission_s(network, tmp_path):
+    mission, home = write_mission(tmp_path), tmp_path / "ros_home"
+    node = network.run([sys.executable, "-c", FAILING, *ros_arguments(mission=mission)])
+    vehicle = Vehicle(network, goal=(125, 925))
+    reset = network.node.create_client(Trigger, "navigator/reset")
+    while node.popen.poll() is None:
+        reset.call_async(Trigger.Request())
+        network.spin(0.2)
+    assert "ZeroDivisionError" in node.output
+    network.processes.remove(node)
+
+    node = network.start("navigator", mission=mission)
+    network.until(lambda: "holding" in node.output)
+    vehicle.answers.clear()
+    network.until(lambda: vehicle.answers, lambda: vehicle.send(125, 525), 0.2)
+    command = vehicle.hover()
+    assert (command.hold, "so send a goal" in command.reason) == ("waiting", True)
+
+    vehicle.start_flight()
+    assert vehicle.step(125, 525).status == "flying"
+    for service in ("navigator/cancel", "navigator/return_home"):
+        vehicle.goal_poses.publish(to_pose(header(), 925, 525))
+        network.until(lambda: not list(home.glob("*/*.diverted")))
+        assert network.call(Trigger, service).success
+        network.until(lambda: list(home.glob("*/*.diverted")))
+    assert node.stop() == 0
+    assert not list(home.glob("*/*.diverted"))
+
+
 @pytest.mark.parametrize("home_is_writable", [True, False])
 def test_being_disengaged_is_kept_for_one_node_in_one_domain(
     tmp_path, monkeypatch, home_is_writable
@@ -49,11 +90,12 @@ def test_being_disengaged_is_kept_for_one_node_in_one_domain(
     monkeypatch.setenv("ROS_HOME", str(home))
     monkeypatch.setenv("ROS_DOMAIN_ID", "7")
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
-    assert Disengagement("/uav1/navigator").record()
-    kept = Disengagement("/uav1/navigator")
-    assert (kept.stands, Disengagement("/uav2/navigator").stands) == (True, False)
+    flag = partial(Flag, fact="disengaged")
+    assert flag("/uav1/navigator").record()
+    kept = flag("/uav1/navigator")
+    assert (kept.stands, flag("/uav2/navigator").stands) == (True, False)
     monkeypatch.setenv("ROS_DOMAIN_ID", "8")
-    assert not Disengagement("/uav1/navigator").stands
+    assert not flag("/uav1/navigator").stands
     kept.lift()
     assert not kept.stands
 
