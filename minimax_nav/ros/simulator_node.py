@@ -73,10 +73,10 @@ class SimulatorNode(Node):
     def _on_waypoints(self, message: Path) -> None:
         """The goal counts only once as many as these are done."""
         simulator, places = self._simulator, (pose.pose.position for pose in message.poses)
-        waypoints = tuple(Waypoint(place.x, place.y) for place in places)
+        waypoints = [Waypoint(place.x, place.y) for place in places]
         try:
-            if len(waypoints) != len(simulator.mission.waypoints):
-                simulator.mission = simulator.mission.changed(waypoints=waypoints)
+            if waypoints != [Waypoint(each.x, each.y) for each in simulator.mission.waypoints]:
+                simulator.set_waypoints(waypoints)
         except InputError as error:
             finish(f"the navigator's waypoints do not fit the simulator's mission: {error}")
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from minimax_nav.guidance.command import Command, Hold, Status
 from minimax_nav.mission.mission import Mission
+from minimax_nav.mission.waypoints import Waypoint
 from minimax_nav.sim.geometry import circle_crossings
 from minimax_nav.sim.record import Flight
 from minimax_nav.sim.scoring import score_limits
@@ -80,6 +81,11 @@ class Simulator:
         if airframe.vehicle.stops:
             return airframe.at_rest
         return abs(airframe.heading - heading) >= RUN_OUT_CIRCLES * math.tau
+
+    def set_waypoints(self, waypoints: Sequence[Waypoint]) -> None:
+        """Replace the mission's, as a navigator has. The default time limit follows them."""
+        self.mission = self.mission.changed(waypoints=tuple(waypoints))
+        self._time_limit = self.world.time_limit_in(self.mission)
 
     def start_flight(self) -> Reading:
         world, mission, goal = self.world, self.mission, self.goal

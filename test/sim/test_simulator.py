@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from support.pilots import beelines, strip
 
-from minimax_nav import Command, Hold, Status
+from minimax_nav import Command, Hold, Status, Waypoint
 from minimax_nav.sim.simulator import Simulator
-from minimax_nav.sim.world import WorldError
+from minimax_nav.sim.world import WorldError, usual_time_limit
 
 WEATHER = {"gust": 2, "position_noise": 1}
 
@@ -122,3 +122,14 @@ def test_a_learner_that_promises_nothing_breaks_no_bound_by_arriving():
 def test_the_track_can_be_drawn_before_the_first_flight():
     scenario = strip()
     assert Simulator(scenario.mission, scenario.world).track == []
+
+
+def test_waypoints_that_come_later_get_the_time_that_they_need():
+    scenario = strip()
+    simulator = Simulator(scenario.mission, replace(scenario.world, time_limit=None))
+    simulator.start_flight()
+    usual = usual_time_limit(scenario.mission)
+    simulator.set_waypoints([Waypoint(10, 0), Waypoint(90, 0)] * 20)
+    while simulator.elapsed < 2 * usual:
+        simulator.advance(0, 0)
+    assert not simulator.done
