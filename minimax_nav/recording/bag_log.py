@@ -12,7 +12,16 @@ from rosbags.typesys import Stores, get_typestore
 
 from minimax_nav.errors import InputError
 from minimax_nav.guidance.command import Status
-from minimax_nav.guidance.events import Engaged, Event, Mask, NewFlight, Pose, Reading, Shared
+from minimax_nav.guidance.events import (
+    Engaged,
+    Event,
+    Mask,
+    NewFlight,
+    Pose,
+    Reading,
+    Shared,
+    Waypoints,
+)
 from minimax_nav.guidance.memory_file import decode
 from minimax_nav.mapping.memory import Memory
 from minimax_nav.mission.mission import Mission, Origin
@@ -22,6 +31,7 @@ from minimax_nav.recording.recording import Recording, RecordingError, Sent
 from minimax_nav.recording.salvage import Message, Topic
 from minimax_nav.recording.selector import Selector
 from minimax_nav.recording.storage import Bag
+from minimax_nav.zones.grid import Point
 
 # These messages have been the same in every distribution, and old bags hold no definitions.
 STORE = get_typestore(Stores.ROS2_JAZZY)
@@ -77,6 +87,8 @@ def _recording(
     for rivals in _RIVALS:
         for role in [role for role in rivals if role in found][1:]:
             del found[role]
+    if "goal" not in found:  # nothing else says when they took effect
+        found.pop("waypoints", None)
     roles = {topic: role for role, topic in found.items()}
     messages = [message for message in bag.messages if message.topic in roles]
     start = messages[0].nanoseconds
@@ -123,6 +135,7 @@ class _Interpreter:
         self._mission = ""
         self._source: tuple[str, str] | None = None  # the topic and frame of the first pose
         self._goals: list[tuple[float, str, NewFlight]] = []  # with stamp and frame
+        self._paths: defaultdict[float, list[tuple[float, list[Point]]]] = defaultdict(list)
         self._accepted = False  # the goals are those that the node accepted, not the requests
         self._sharing = False
 
@@ -167,19 +180,30 @@ class _Interpreter:
         in_force: tuple[float, float] | None = mission.goal.x, mission.goal.y
         stamps = {event.stamp for event in self._events if isinstance(event, Pose)} - {0}
         by_stamp: defaultdict[float, list[NewFlight]] = defaultdict(list)
-        by_arrival = []
+        by_arrival: list[Event] = []
+        path = [(waypoint.x, waypoint.y) for waypoint in mission.waypoints]
         for index, (stamp, goal) in enumerate(self._new_goals()):
             repeated, in_force = goal.goal == in_force, goal.goal
-            if repeated and stamp in stamps:
+            before, path = path, self._path_of(stamp, goal.now, path if repeated else [])
+            # `goal` is latched, so its first message was in force before the recording.
+            now = 0.0 if self._accepted and not index else goal.now
+            if goal.goal and (path != before or (path and not repeated)):
+                places = tuple((x, y, 0.0) for x, y in path)
+                by_arrival.append(Waypoints(now, places, (*goal.goal, 0.0), resume=True))
+            elif repeated and stamp in stamps:
                 by_stamp[stamp].append(goal)
             else:
-                # `goal` is latched, so its first message was in force before the recording.
-                by_arrival.append(goal._replace(now=0.0) if self._accepted and not index else goal)
+                by_arrival.append(goal._replace(now=now))
         for event in sorted([*by_arrival, *self._events], key=lambda event: event.now):
             if isinstance(event, Pose):
                 yield from (goal._replace(now=event.now) for goal in by_stamp.pop(event.stamp, ()))
             if self._sharing or not isinstance(event, Shared):
                 yield event
+
+    def _path_of(self, stamp: float, now: float, otherwise: list[Point]) -> list[Point]:
+        """A goal's waypoints have its stamp. Requests with none are told apart by arrival."""
+        sent = self._paths.get(stamp)
+        return min(sent, key=lambda path: abs(path[0] - now))[1] if sent else otherwise
 
     def _new_goals(self) -> Iterator[tuple[float, NewFlight]]:
         frame, before = self._source[1] if self._source else "", None
@@ -216,6 +240,10 @@ class _Interpreter:
     def _on_goal(self, now: float, message: Any) -> None:
         self._accepted = True
         self._on_goal_pose(now, message)
+
+    def _on_waypoints(self, now: float, message: Any) -> None:
+        places = [(each.pose.position.x, each.pose.position.y) for each in message.poses]
+        self._paths[to_seconds(message.header.stamp)].append((now, places))
 
     def _on_engaged(self, now: float, message: Any) -> Engaged:
         return Engaged(now, message.data)

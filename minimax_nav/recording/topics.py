@@ -12,6 +12,7 @@ TYPES = {
     "penalty": "geometry_msgs/msg/Vector3Stamped",
     "goal_pose": POSE,
     "goal": POSE,
+    "waypoints": "nav_msgs/msg/Path",
     "engaged": "std_msgs/msg/Bool",
     "keepout_filter_mask": "nav_msgs/msg/OccupancyGrid",
     "sensed_zones": _BYTES,

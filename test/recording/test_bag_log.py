@@ -228,3 +228,16 @@ def test_a_bag_that_lists_messages_which_it_does_not_hold_is_refused(tmp_path):
         database.execute("DELETE FROM messages")
     with pytest.raises(RecordingError, match=r"listed on /cmd_vel cannot be found.*has no poses"):
         read_bag(file.parent)
+
+
+@pytest.mark.parametrize("given", [{}, {"waypoints": [{"x": 50, "y": 50}]}])
+def test_waypoints_that_were_sent_in_flight_are_flown_again(replayed, given):
+    corners = [(20.0, 150.0), (100.0, 170.0)]
+    run, _ = flown(2, waypoints=[{"x": x, "y": y} for x, y in corners])
+    entries = messages(run)
+    for _, time, goal in messages(run, "goal"):
+        poses = [pose(goal.header, *corner) for corner in corners]
+        entries.append(("/waypoints", time + 0.01, new(TYPES["waypoints"], goal.header, poses)))
+    result = replayed(entries, mission(**given))
+    assert result.comparison.compared and not result.comparison.differences
+    assert [flight.commands[-1].waypoint for flight in result.flights] == [2, 2]
