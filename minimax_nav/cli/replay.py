@@ -160,11 +160,13 @@ def _read_one(
 
 def _save(path: Path, result: "Replay", kept: "Memory | None") -> None:
     from minimax_nav.guidance.memory_file import save
-    from minimax_nav.recording.repeats import without_repeats
+    from minimax_nav.recording.repeats import without_copies, without_repeats
 
     learned = result.memory()
-    if kept and result.recording.labels:  # only flights with dates can be known again
+    if kept and result.recording.is_dated:
         learned = without_repeats(learned, kept)
+    elif kept and result.recording.is_survey:
+        learned = without_copies(learned, kept)
     if kept:
         # The file stays its own vehicle's, whose motion may rest on many more flights than this.
         owner = learned.vehicle_id if kept.vehicle_id is None else kept.vehicle_id

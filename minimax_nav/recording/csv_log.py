@@ -61,14 +61,16 @@ def read_csv(
     except InputError as cause:
         raise RecordingError(f"{path}: {cause}") from None
     torn = f"Line {table.torn_line} breaks off, so the recording ends at time {times[-1]:.15g}."
+    is_dated = bool(EARLIEST_UNIX_TIME <= times[0] <= now)
     return Recording(
         path,
         list(_events(table, clock, begins, places)) if relived else [],
         flown,
-        epoch=float(times[0]) if EARLIEST_UNIX_TIME <= times[0] <= now else now,
+        epoch=float(times[0]) if is_dated else now,
         sources=table.headings,
         notes=(*notes, torn) if table.torn_line else notes,
         has_task=mission is not None,
+        is_dated=is_dated,
         surveys=() if relived else tuple(_surveys(table, clock, begins, places, flown)),
     )
 

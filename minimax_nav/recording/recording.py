@@ -41,6 +41,7 @@ class Recording:
     earlier_release: bool = False  # whether it was made by one with another learner
     answers: tuple[Commanded, ...] = ()  # every command in order, if a runtime wrote it
     has_task: bool = True  # False if the mission was made from the track, goal and area included
+    is_dated: bool = False  # whether a pilot's flights in it can be known again by their times
     surveys: tuple[Survey, ...] = ()  # in place of `events`, if no navigator need relive it
     labels: tuple[str, ...] = ()  # when each flight was, and its file, if it is one of a log's
 

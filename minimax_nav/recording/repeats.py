@@ -21,6 +21,16 @@ def without_repeats(learned: Memory, held: Memory) -> Memory:
     return replace(learned, shares=tuple(share for share in shares if len(share.rows)))
 
 
+def without_copies(learned: Memory, held: Memory) -> Memory:
+    """Less the shares that `held` has under another date, as of a file that carries none."""
+    known = set(map(_undated, held.shares))
+    return replace(learned, shares=tuple(s for s in learned.shares if _undated(s) not in known))
+
+
+def _undated(share: Share) -> tuple[object, ...]:
+    return share.header[1:], *(share.rows[name].tobytes() for name in ("x", "y", "alarms"))
+
+
 def _new_part(share: Share, held: Memory) -> Share:
     header, rows = share.header, share.rows
     track, times = rows[np.argsort(rows["time"])], [np.array([-np.inf, np.inf])]

@@ -227,3 +227,25 @@ def test_two_undated_logs_of_one_route_both_count(tmp_path, monkeypatch, command
     for name in ("clear", "log"):
         command(f"replay {name}.csv --mission {MISSION} --memory m")
     assert load("m").alarm_count > 0
+
+
+def test_a_csv_with_no_dates_counts_once_however_often_it_is_replayed(command):
+    def passes():
+        command(f"replay log.csv --mission {MISSION} --memory area.memory")
+        return load("area.memory").pass_count
+
+    once = passes()
+    assert passes() == once
+    write_csv(Path("log.csv"), [(time, x, y + 1, value) for time, x, y, value in pilot_rows()])
+    assert passes() == 2 * once
+
+
+def test_a_dated_csv_that_has_grown_adds_only_its_new_flying(command):
+    def passes(seconds, memory):
+        rows = [(1.7e9 + t, *to_lat_lon(HOME, 5.0 * t, 0.0), 0) for t in range(seconds)]
+        write_csv(Path("log.csv"), rows, "time,lat,lon,penalty")
+        command(f"replay log.csv --memory {memory}")
+        return load(memory).pass_count
+
+    first, whole = passes(200, "area.memory"), passes(300, "whole.memory")
+    assert first < passes(300, "area.memory") < first + whole / 2

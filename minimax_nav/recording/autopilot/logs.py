@@ -148,6 +148,7 @@ def _recording(
         has_task=given is not None,
         surveys=surveys_of(sorties, mission, mission.origin),
         labels=tuple(map(_label, sorties)),
+        is_dated=True,
     )
 
 
