@@ -37,7 +37,8 @@ def add_scenario_options(parser: argparse.ArgumentParser) -> None:
         nargs="?",
         default=DEFAULT,
         metavar="SCENARIO",
-        help="your mission file, or paper (the default), paper2, field, emitters, gnss, deadspot",
+        help="your mission file, or paper (the default), paper2, field, emitters, gnss, deadspot, "
+        "survey",
     )
     add(
         "world",
