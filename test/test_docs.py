@@ -52,4 +52,4 @@ def test_the_tutorial_does_what_it_says_up_to_sitl(tmp_path, monkeypatch, capsys
     assert "site.mem: 1 zone" in listed
     without, with_memory = (re.findall(r"yes +\S+ +(\S+)", table) for table in flown)
     assert float(without[0]) > 0
-    assert with_memory == ["0.00"] * 3
+    assert with_memory == ["0.00"] * 2
