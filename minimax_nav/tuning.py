@@ -31,9 +31,9 @@ class Tuning:
     redraw_after: float = 0.09  # chance that has moved between shapes; less changes no route
 
     # The field that a sensor with a threshold reads.
-    fine: float = 0.38  # radii; the width of its small features
-    broad: float = 1.0  # radii; and of its trends
-    fine_share: float = 0.36  # of its variance
+    fine: float = 0.44  # radii; the width of its small features
+    broad: float = 1.35  # radii; and of its trends
+    fine_share: float = 0.47  # of its variance
     spread: float = 0.77  # its standard deviation over its distance from the threshold, at first
     spread_weight: float = 13.0  # independent passes that this guess is worth
     quiet: float = 1.2  # standard deviations below the threshold that most ground is, at least
@@ -44,10 +44,10 @@ class Tuning:
     # The cost of a second, in exposure weights, as a polynomial in the chance p of a zone. Doubt
     # costs a touch and a retreat. Near certainty costs more than a crossing, as the way is barred.
     contact_cost: tuple[float, float, float] = (0.3, 2.1, 28.0)  # p, p² and p⁴
-    level_cost: tuple[float, float, float] = (0.33, 0.8, 3.5)  # less, as the zone is seen coming
+    level_cost: tuple[float, float, float] = (0.33, 0.8, 5.5)  # less, as the zone is seen coming
     unseen_cost: float = 0.26  # p, for zones that have not been met
     nearby_cost: float = 3.4  # p, for doubt about levels that is too near to be settled in time
-    nearby: float = 0.7  # touches; how near that is
+    nearby: float = 0.85  # touches; how near that is
     onward_cost: float = 2.0  # p, for that doubt from inside a zone, which may go on a long way
     way_out: float = 2.0  # radii round a vehicle in a zone, in which it looks for the edge
     least_touch: float = 0.6  # radii; even a vehicle that turns at once takes time to be sure

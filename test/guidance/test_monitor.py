@@ -1,5 +1,6 @@
 """Faulty positions, stamps and readings, as the navigator's caller sees them."""
 
+import itertools
 import math
 
 import numpy as np
@@ -20,6 +21,8 @@ from support.memories import alarms_of, zones_of
 
 from minimax_nav import Status
 from minimax_nav.guidance.command import Hold
+from minimax_nav.guidance.flight import FlightLearner
+from minimax_nav.planning.planner import Planner
 
 NAN, INF = math.nan, math.inf
 
@@ -284,6 +287,21 @@ def test_wind_above_the_airspeed_is_reported_as_no_progress(site, share, degrees
 def test_slow_headway_into_a_strong_wind_is_still_progress(site):
     (flight,) = site.fly(site.navigator(), wind=site.wind(0.7, 180))
     assert flight.arrived and holds(flight) == []
+
+
+def test_turning_round_and_round_for_new_routes_is_no_lack_of_progress(monkeypatch):
+    navigator, calls = FIELD.navigator(sensor={"threshold": -70}), itertools.count()
+
+    def ever_behind(planner, x, y, budget):
+        angle = math.radians(150) * (next(calls) // 5)
+        away = x + 300 * math.cos(angle), y + 300 * math.sin(angle)
+        return np.array([(x, y), away, FIELD.at(*GOAL)])
+
+    monkeypatch.setattr(Planner, "route", ever_behind)
+    monkeypatch.setattr(FlightLearner, "prefers", lambda *_: True)
+    world = {"vehicle": {"turn_rate": 30}, "emitters": [{"x": 0, "y": 0, "power": -40}]}
+    (flight,) = FIELD.fly(navigator, start=(0.5, 0.5), time_limit=120, **world)
+    assert next(calls) > 100 and holds(flight) == []
 
 
 def test_a_vehicle_that_was_stuck_is_given_another_try():

@@ -73,6 +73,16 @@ def test_a_rising_level_shows_a_zone_before_it_is_entered(zone_size):
     assert risk.chance(200, 506) < 0.01
 
 
+def test_each_level_changes_the_costs_at_once():
+    mapper = Mapper(square_km(sensor={"threshold": -70}), None, 0.0, DEFAULT)
+    for k in range(6):
+        before = mapper.risk.cost.copy()
+        mapper.passes.read(100.0 + 10 * k, 500.0, -80.0 + k)
+        assert len(mapper.step(k, 1.0, 100.0 + 10 * k, 500.0, k > 0)) == 1
+        mapper.risk.refresh()
+        assert not np.array_equal(mapper.risk.cost, before)
+
+
 @pytest.mark.parametrize(
     ("scale", "offset", "danger"),
     [
