@@ -1,6 +1,7 @@
 """What is known of how the vehicle moves: its state, its response, the wind, and the worst."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -25,13 +26,20 @@ _REPORTED_FOR = 20  # windows
 
 
 @kernel(like(STATE), _nrt=False, direct=True)
-def _traits(state: np.ndarray) -> tuple[tuple[bool, bool], tuple[float, ...], tuple[float, ...]]:
+def _traits(state: np.ndarray) -> tuple[Any, ...]:
+    """What follows from the state, as `Motion._derive` names it."""
     s: State = state[0]
-    stops, allowed = can_stop(s.kind), s.allowed
+    stops, allowed, wind = can_stop(s.kind), s.allowed, math.hypot(s.wind_x, s.wind_y)
     turn_time, lag = RESERVE / allowed.rate, RESERVE * allowed.delay + allowed.lag
+    reversal = (2 + math.pi * (not stops)) * turn_time + 2 * lag  # a U-turn has a width to make up
     carried = allowed.delay + (stopping(1.0, allowed.rate, allowed.lag) if stops else turn_time)
-    rooms = least_room(s), least_room(s) + (0.0 if stops else circle_radius(s))
-    return (stops, s.widened), (s.wind_x, s.wind_y, s.gust), (turn_time, lag, carried, *rooms)
+    reach, gap_room = carried * s.speed * (1 + min(wind, 1.0)), least_room(s)
+    hold_room = gap_room + (0.0 if stops else circle_radius(s))
+    return (
+        (stops, s.widened, wind + s.gust > _OVERWHELMING, (s.wind_x, s.wind_y), s.gust),
+        (turn_time, lag, reversal, 2 * (turn_time + lag + s.window)),
+        (reach, gap_room, hold_room, reach + 2 * gap_room),
+    )
 
 
 @kernel(like(STATE, bank.BANKS), _nrt=False)
@@ -115,22 +123,21 @@ class Motion:
         self._derive()
 
     def _derive(self) -> None:
-        (self.stops, self.widened), (wind_x, wind_y, gust), rest = _traits(self.state)
+        weather, seconds, metres = _traits(self.state)
+        self.stops, self.widened, self.overwhelmed, self.wind, gust = weather
+        # For a radian; of lag; lost in turning right round; and to answer a new route.
+        self.turn_time, self.lag, self.reversal, self.patience = seconds
+        # That it carries on for when told not to; that it needs to each side in a gap, and round
+        # a place where it waits; and from a limit, within which the filter may act.
+        self.reach, self.gap_room, self.hold_room, self.standoff = metres
         self._thrown -= 1
         if gust > self.gust + _THROWN and gust > self.gust + _THROWN + self._noise():
             self._thrown, self._thrown_by = _REPORTED_FOR, f"{gust * self._speed:.3g} m/s"
-        self.gust = gust
-        # Seconds a radian, and of lag; seconds of flight that it carries on for when told not to;
-        # metres to each side that it needs in a gap, and round a place where it waits.
-        self.turn_time, self.lag, carried, self.gap_room, self.hold_room = rest
-        self.wind, self.turn_radius = (wind_x, wind_y), self._speed * self.turn_time
-        self.overwhelmed = math.hypot(wind_x, wind_y) + self.gust > _OVERWHELMING
-        self.warning = self._worse()
-        # Seconds lost in turning right round; a U-turn also has its width to make up.
-        self.reversal = (2 + math.pi * (not self.stops)) * self.turn_time + 2 * self.lag
-        self.reach = carried * self._speed * (1 + min(math.hypot(wind_x, wind_y), 1))
-        self.patience = 2 * (self.turn_time + self.lag + self.window)  # to answer a new route
-        self.standoff = self.reach + 2 * self.gap_room  # nearer to a limit, the filter may act
+        self.gust, self.warning = gust, self._worse()
+
+    @property
+    def turn_radius(self) -> float:
+        return self._speed * self.turn_time
 
     def resting_place(self) -> tuple[float, float, float] | None:
         """Where it would stop if told to now, and the deviation.

@@ -18,6 +18,7 @@ from minimax_nav.vehicle.dynamics import (
     wind_felt,
 )
 from minimax_nav.vehicle.envelope import choose
+from minimax_nav.vehicle.misfit import score
 from minimax_nav.vehicle.state import STATE, State
 from minimax_nav.vehicle.tracker import locate, track
 
@@ -130,7 +131,7 @@ def observe(
     flat_out, short = _strain(s, commands, vx, vy) if ended else (False, False)
     if ended and s.windows and s.learns and not short:
         steady = _is_steady(s, commands, span)
-        vehicles.score(s, bank, bounded(vx), bounded(vy), steady, not flat_out)
+        score(s, bank, bounded(vx), bounded(vy), steady, not flat_out)
         choose(s, bank)
     elif ended:  # it shows only how the vehicle is moving
         vehicles.seed(s, bank)
