@@ -42,10 +42,11 @@ def _budget(legs: float) -> float:
 
 @kernel(inline="always")
 def _between(values: np.ndarray, at: float) -> float:
-    return values[int(at)] + at % 1 * (values[min(int(at) + 1, len(values) - 1)] - values[int(at)])
+    k = int(at)
+    return values[k] + (at - k) * (values[min(k + 1, len(values) - 1)] - values[k])
 
 
-@kernel("f8[:, ::1](f8[:, ::1], f8[::1], UniTuple(f8, 8))")
+@kernel("f8[:, ::1](f8[:, ::1], f8[::1], UniTuple(f8, 8))", direct=True)
 def timetable(route: np.ndarray, terms: np.ndarray, vehicle: tuple[float, ...]) -> np.ndarray:
     speed, wind_x, wind_y, turn_time, lag, usual, slowest, leg = vehicle
     table, flown, arrived = np.zeros((len(route) - 1, 7)), 0.0, False

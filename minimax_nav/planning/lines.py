@@ -14,6 +14,7 @@ from minimax_nav.mission.clearance import (
     Bounds,
     edge_room,
     zone_room,
+    zone_room_under,
 )
 from minimax_nav.planning.pricing import caution_cost
 
@@ -22,6 +23,7 @@ STANDOFF, GAP, WEIGHT, GOAL_X, GOAL_Y, GOAL_RADIUS, NUDGE, LEFT = range(8)
 RIGHT = LEFT + 8
 TERMS = RIGHT + 8
 _CLOSEST = 0.2  # of a cell: no shortcut passes nearer to a known zone
+_ROUNDING = 1.001  # a factor on a distance that more than covers it
 
 # The map's costs, `Limits.cost` and `.bounds`, discs round the gaps that the safety filter refuses,
 # and the terms.
@@ -82,6 +84,7 @@ def line_cost(ground: Ground, ax: float, ay: float, bx: float, by: float, ceilin
     step, action = length / count, nearest_action(ux, uy)
     left, right = terms[LEFT + action], terms[RIGHT + action]
     li, lj, ri, rj = -uy * left * sx, ux * left * sy, uy * right * sx, -ux * right * sy
+    skirts = min(edge_room(frame, ax, ay), edge_room(frame, bx, by)) <= _ROUNDING * standoff
     for k in range(count):
         x, y = ax + ux * step * (k + 0.5), ay + uy * step * (k + 0.5)
         i, j = x * sx, y * sy
@@ -90,7 +93,8 @@ def line_cost(ground: Ground, ax: float, ay: float, bx: float, by: float, ceilin
             value_at(danger, i + li, j + lj),
             value_at(danger, i + ri, j + rj),
         )
-        total += step * (worst + float(caution_cost(edge_room(frame, x, y), standoff)))
+        caution = caution_cost(edge_room(frame, x, y), standoff) if skirts else np.float32(0)
+        total += step * (worst + caution)
         if total > ceiling:
             return math.inf
 
@@ -120,5 +124,6 @@ def line_cost(ground: Ground, ax: float, ay: float, bx: float, by: float, ceilin
             step = min(step, whole - along)
             total += step * float(caution_cost(room, standoff)) if along < length else 0.0
             along = whole if step == whole - along else along + step
-            room = zone_room(bounds, ax + ux * along, ay + uy * along)
+            most = _ROUNDING * (room + step)  # which saves search
+            room = zone_room_under(bounds, ax + ux * along, ay + uy * along, most)
     return total if total <= ceiling else math.inf

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from minimax_nav.jit import kernel
+from minimax_nav.jit import kernel, like
 
 CAUTION = 20.0  # the extra cost of a second near a hard limit, falling off over the standoff
 BRINK = 300.0  # and more right against it, so that no fear of a zone squeezes a route there
@@ -18,7 +18,7 @@ def caution_cost(room: float, standoff: float) -> np.float32:
     return fourth * (np.float32(CAUTION) + np.float32(BRINK) * fourth * fourth)
 
 
-@kernel("void(f4[:, ::1], f4[:, ::1], f4[:, ::1], f4[:, ::1], i8[::1], i8[::1], f8, f8, f8)")
+@kernel(like(*np.zeros((4, 2, 2), np.float32), *np.zeros((2, 2), int), 0.0, 0.0, 0.0), direct=True)
 def price_cells(
     cost: np.ndarray,
     danger: np.ndarray,

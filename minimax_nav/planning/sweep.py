@@ -84,8 +84,10 @@ def _enqueue(queue: Queue, cells: np.ndarray, values: np.ndarray) -> None:
 @kernel(like(PROBLEM, _QUEUE, np.zeros(2, np.int32)), _nrt=False, direct=True)
 def restart(p: Problem, queue: Queue, goals: np.ndarray) -> None:
     """From those of the goal's cells that are not blocked."""
-    p.values[:] = math.inf
-    queue.heads[:] = -1
+    for k in range(len(p.values)):  # numba fills a slice one item at a time
+        p.values[k] = math.inf
+    for k in range(len(queue.heads)):
+        queue.heads[k] = -1
     queue.counters[:] = 0
     queue.counters[_FREE] = -1
     for k in range(len(goals)):
