@@ -18,6 +18,9 @@ class Status(_Text):
     HOLDING = "holding"
 
 
+FLYING = Status.FLYING  # for every step; reading a member off its class is slow before Python 3.12
+
+
 class Hold(_Text):
     """Why the navigator is holding."""
 

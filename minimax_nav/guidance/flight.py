@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from minimax_nav.guidance.command import WAITING, Command, Hold, Status
+from minimax_nav.guidance.command import FLYING, WAITING, Command, Hold
 from minimax_nav.guidance.learner import Plan, Sample
 from minimax_nav.guidance.phases import Event, Phase, after
 from minimax_nav.guidance.retreat import Retreat
@@ -200,8 +200,10 @@ class FlightLearner:
         retreat, course, here = self._retreat, self.course, self._here
         if retreat.notice(sample.passes, self.phase, course, sample.clock):
             self._on(Event.EXPECTED_ALARM)
-        elif self.phase is not Phase.CROSSING and any(map(self._is_detection, sample.passes)):
-            self._deadline.void(bound.DETECTED)
+        elif sample.passes and self.phase is not Phase.CROSSING:
+            for made in sample.passes:
+                if made.alarms and self._is_detection(made):
+                    self._deadline.void(bound.DETECTED)
         stride = self._mission.speed * sample.steered
         self._searched += stride / self._mission.exemplars.diagonal
         self._risk.refresh(Outlook(here, self._repeats, self._searched, self._vehicle.touch))
@@ -219,9 +221,7 @@ class FlightLearner:
 
     def _is_detection(self, made: Pass) -> bool:
         """Noise raises alarms beside a zone whose levels are known, and those are no news."""
-        return self._risk.is_sudden(made) or (
-            made.alarms > 0 and self._risk.chance(*made[:2]) > 0.5
-        )
+        return self._risk.is_sudden(made) or self._risk.chance(made.x, made.y) > 0.5
 
     def _replan(self, sample: Sample) -> None:
         """Take a new route if that is better. The old one stands until the critic has caught up."""
@@ -288,7 +288,7 @@ class FlightLearner:
         self.headway += course.flown - before
         to_go = course.length - course.flown
         barred = sample.turned_away and course.age > motion.patience
-        astray = math.hypot(left, min(along, 0.0)) > self._actor.leeway + 2 * motion.standoff
+        astray = math.hypot(left, along * (along < 0)) > self._actor.leeway + 2 * motion.standoff
         if self.phase is Phase.RETREATING:
             if barred:
                 self._on(Event.ROUTE_LOST)
@@ -306,7 +306,7 @@ class FlightLearner:
         if self._deadline.time == math.inf and (sample.engaged or self._steered):
             self._deadline = bound.Deadline(sample.clock + sample.leap + seconds)
         speed, setback = self._mission.speed * throttle, self._check_deadline(sample.clock)
-        return Command(heading, speed, Status.FLYING, "", seconds, None, setback)
+        return Command(heading, speed, FLYING, "", seconds, None, setback)
 
     def _hold(self, sample: Sample) -> Command:
         command = self._command._replace(bound=math.inf, setback=self._check_deadline(sample.clock))
@@ -320,6 +320,8 @@ class FlightLearner:
         return course.seconds_left + course.setting_off + self._mission.sample_time
 
     def _check_deadline(self, clock: float) -> str:
+        if self._deadline.setback:
+            return self._deadline.setback
         goal, mission = self._goal, self._mission
         straight = math.dist(self._here, (goal.x, goal.y)) - goal.radius
         if straight <= 0:  # it is there, and only making sure that it will stop inside

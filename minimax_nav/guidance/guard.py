@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from minimax_nav.guidance.command import WAITING, Command, Hold, Status
+from minimax_nav.guidance.command import FLYING, WAITING, Command, Hold
 from minimax_nav.mission.limits import Limits
 from minimax_nav.mission.mission import Goal, Mission
 from minimax_nav.vehicle.motion import Motion
@@ -43,7 +43,7 @@ class Guard:
     ) -> None:
         """`last` has been in force for `seconds`, unless someone else is flying."""
         motion, followed = self._motion, None
-        if last is not None and last.status is Status.FLYING:
+        if last is not None and last.status is FLYING:
             followed = last.heading, last.speed / self._speed
         elif last is not None and last is not WAITING:
             # A fixed wing that is not described may be left to loiter by itself. With no route it
@@ -55,15 +55,20 @@ class Guard:
         self._reckoning, self._missed, self._located = None, 0.0, True
 
     def filtered(self, command: Command) -> Command:
-        motion, (heading, speed, status), changed = self._motion, command[:3], False
-        if self._active and status is Status.FLYING:
-            task, throttle = (*self._bounds, self._goal), speed / self._speed
-            heading, share, changed = filtered(motion.state, *task, heading, throttle)
+        heading, speed, status, reason, bound, hold, setback = command[:7]
+        motion, changed = self._motion, False
+        if self._active and status is FLYING:
+            (frame, fences, zones), throttle = self._bounds, speed / self._speed
+            heading, share, changed = filtered(
+                motion.state, frame, fences, zones, self._goal, heading, throttle
+            )
             speed = speed if share == throttle else share * self._speed
         elif self._active and not motion.stops:
             heading = holding(motion.state, self._bounds, heading, 0.0)
         self.turned_away = changed and math.cos(heading - command.heading) < 0.5
-        return Command(heading, speed, *command[2:7], changed, motion.warning)
+        if not (changed or motion.warning) and heading == command.heading:
+            return command
+        return Command(heading, speed, status, reason, bound, hold, setback, changed, motion.warning)
 
     def would_rest_in(self, goal: Goal) -> bool:
         """Whether a stop now would end inside the goal's radius, as far as can be told."""

@@ -130,8 +130,7 @@ class PoseCheck:
             surprise = abs(moved - before * seconds)
             unexplained = min(surprise, abs(moved - commanded * seconds))
             gate = 0.5 * stride + abs(commanded - before) * seconds + noise
-        in_reach = abs(moved) < 1.3 * stride and surprise < 1.8 * stride + noise
-        if surprise <= gate or in_reach:
+        if surprise <= gate or (abs(moved) < 1.3 * stride and surprise < 1.8 * stride + noise):
             self._jitter += 0.1 * (
                 min(unexplained, self._speed * self._sample_time + noise) - self._jitter
             )
@@ -166,9 +165,10 @@ class ProgressCheck:
         self._waited += seconds
         if headway >= self._mark + self._enough:
             self._mark, self._waited, self._grace = headway, 0.0, 0.0
-        # A fixed wing may have had to fly far on before it could turn, and must make that up.
-        lost = min(max(self._mark - headway, 0.0) / self._speed, self._patience / 2)
-        self._grace = max(self._grace, 2 * lost)
+        elif headway < self._mark:
+            # A fixed wing may have had to fly far on before it could turn, and must make that up.
+            lost = min((self._mark - headway) / self._speed, self._patience / 2)
+            self._grace = max(self._grace, 2 * lost)
         if self._waited < self._patience + self._grace:
             return False
         self.restart()

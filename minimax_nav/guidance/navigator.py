@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from minimax_nav.errors import GoalError, InputError
-from minimax_nav.guidance.command import ASKED, WAITING, Command, Hold, Status
+from minimax_nav.guidance.command import ASKED, FLYING, WAITING, Command, Hold, Status
 from minimax_nav.guidance.flight import PARTS, FlightLearner
 from minimax_nav.guidance.goal_check import check_goal, check_room, check_waypoints, reached
 from minimax_nav.guidance.guard import Guard
@@ -79,10 +79,11 @@ class Navigator:
         """
         x, y, reading = float(x), float(y), self.mission.sensor.checked(penalty)
         last, clock, poses, mapper = self._last, self._clock, self._poses, self._mapper
-        steering = last.status is Status.FLYING and self.engaged
-        repeated, self._answered = self._answered == (time, x, y, reading), (time, x, y, reading)
-        if repeated and steering:
+        steering = last.status is FLYING and self.engaged
+        asked = time, x, y, reading
+        if asked == self._answered and steering:
             return last
+        self._answered = asked
 
         before, here = poses.position, complex(x, y)
         seconds = clock.tick(float(time))
@@ -100,7 +101,7 @@ class Navigator:
         passes = mapper.step(clock.now, elapsed or self.mission.sample_time, x, y, poses.joined)
 
         joined = seconds if poses.joined else 0.0
-        obeying = self.engaged and last.hold is not Hold.NOT_ENGAGED
+        obeying = steering or (self.engaged and last.hold is not Hold.NOT_ENGAGED)
         self._guard.observe(joined, last if obeying else None, x, y, poses.deviation)
 
         steered, away = joined * steering, self._guard.turned_away

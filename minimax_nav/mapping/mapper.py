@@ -72,8 +72,8 @@ class Mapper:
 
         That is finite in flight. The levels are then learned afresh over the steps that follow.
         """
-        flying = spared_from < math.inf
-        if self._oldest_alarm <= min(clock - self._lifetime, spared_from):
+        if self._oldest_alarm <= clock - self._lifetime and self._oldest_alarm <= spared_from:
+            flying = spared_from < math.inf
             if flying and self.risk.relearning:
                 return
             age = self._lifetime * (1 - self._tuning.lapse_together)

@@ -80,7 +80,7 @@ class Passes:
                     ended += self._end(len(self._readings))
                 level = self._sensor.level(reading)
                 penalty = self._alarms.penalty(level)
-                self._readings.append((*place, level, penalty))
+                self._readings.append((place[0], place[1], level, penalty))
                 self._run = 0 if (penalty > 0) == self._inside else self._run + 1
         self._waiting.clear()
         return ended

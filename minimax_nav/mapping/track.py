@@ -1,6 +1,7 @@
 """Where the vehicle has lately been, so that a late reading is put where it was taken."""
 
 import math
+from bisect import bisect
 from collections import deque
 
 from minimax_nav.zones.grid import Point
@@ -23,14 +24,15 @@ class Track:
 
     def source(self, x: float, y: float) -> Point | None:
         """The place of which a reading at (x, y) tells; None if that is before the track began."""
-        later = self._points[-1]
-        if later[1:] != (x, y):
-            later = min(reversed(self._points), key=lambda at: math.hypot(at[1] - x, at[2] - y))
-        time = later[0] - self._delay
-        for point in reversed(self._points):
-            if point[0] <= time + 1e-9:
-                share = (time - point[0]) / (later[0] - point[0] or math.inf)
-                east, north = later[1] - point[1], later[2] - point[2]
-                return point[1] + share * east, point[2] + share * north
-            later = point
-        return None
+        points = self._points
+        came = points[-1]
+        if came[1:] != (x, y):
+            came = min(reversed(points), key=lambda at: math.hypot(at[1] - x, at[2] - y))
+        time = came[0] - self._delay
+        after = bisect(points, (time + 1e-9, math.inf))
+        if not after:
+            return None
+        then, x, y = points[after - 1]
+        later, to_x, to_y = points[after] if after < len(points) else came
+        share = (time - then) / (later - then or math.inf)
+        return x + share * (to_x - x), y + share * (to_y - y)

@@ -1,7 +1,6 @@
 """The actor: steer for a point on the route, from where the command will take effect."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
@@ -39,21 +38,15 @@ def _steer(
     return math.atan2(north, east), leg, along, left
 
 
-class Steering(NamedTuple):
-    heading: float
-    leg: int
-    along: float
-    left: float
-
-
 class Actor:
     def __init__(self, mission: Mission) -> None:
         self.stride = mission.speed * mission.sample_time
         self.leeway = mission.zone_radius / 2  # further than this from a route, it is not on it
 
-    def steer(self, course: Course, planner: Planner, state: np.ndarray, here: Point) -> Steering:
-        x, y = here[0] - planner.corner[0], here[1] - planner.corner[1]
-        ground = *planner.limits.bounds, planner.terms
-        return Steering._make(
-            _steer(state, *ground, course.route, course.leg, x, y, planner.least_look)
-        )
+    def steer(
+        self, course: Course, planner: Planner, state: np.ndarray, here: Point
+    ) -> tuple[float, int, float, float]:
+        """The heading; the vehicle's leg; and its metres along that, and to the left of it."""
+        (frame, fences, zones), (x0, y0), (x, y) = planner.limits.bounds, planner.corner, here
+        terms, route, look = planner.terms, course.route, planner.least_look
+        return _steer(state, frame, fences, zones, terms, route, course.leg, x - x0, y - y0, look)

@@ -54,11 +54,12 @@ class Course:
         self.flown, self.direction = before + along, int(direction)
         self.age += seconds
         # Seconds since it last got further: it may be circling a corner that it cannot make.
-        self.stuck = 0.0 if self.flown > self._furthest else self.stuck + seconds
-        self._furthest = max(self._furthest, self.flown)
-        share = min(max(along / length, 0.0), 1.0) if length else 1.0
+        self.stuck += seconds
+        if self.flown > self._furthest:
+            self.stuck, self._furthest = 0.0, self.flown
+        share = 1.0 if along >= length or not length else along / length if along > 0 else 0.0
         self.seconds_left = at_start + share * (at_end - at_start) + self._slowing
-        self.setting_off = max(self._setting_off - self.age, 0.0)
+        self.setting_off = self._setting_off - self.age if self.age < self._setting_off else 0.0
         return expected
 
     def ended(self, here: Point, slack: float) -> bool:
