@@ -8,7 +8,7 @@ from minimax_nav.guidance.command import FLYING, WAITING, Command, Hold
 from minimax_nav.guidance.learner import Plan, Sample
 from minimax_nav.guidance.phases import Event, Phase, after
 from minimax_nav.guidance.retreat import Retreat
-from minimax_nav.mapping.costs import Outlook
+from minimax_nav.guidance.trips import Trips
 from minimax_nav.mapping.mapper import Mapper
 from minimax_nav.mapping.passes import Pass
 from minimax_nav.mission.limits import Limits
@@ -51,8 +51,7 @@ class FlightLearner:
         self._tuning, self._without = tuning, without
         self._vehicle, self._actor = vehicle, Actor(mission)
         self.planner = Planner(mission, self._risk, vehicle.motion, tuning, without)
-        trip = saved.get("last_trip", np.empty(0))  # a start, a goal, and how often it was flown
-        self._last_trip: tuple[float, ...] = tuple(trip.tolist()) if trip.shape == (5,) else ()
+        self._trips = Trips(mission, vehicle, saved)
         self._command, self._here, self.headway = WAITING, (math.inf, math.inf), 0.0
         self.phase = Phase.ROUTING
         self.course: Course | None = None
@@ -69,8 +68,7 @@ class FlightLearner:
         self._new_flight()
         self._adopt_vehicle()
         if wait:
-            trip = self._last_trip
-            self._risk.set_outlook(self._outlook_from(trip[0], trip[1]) if trip else Outlook())
+            self._risk.set_outlook(self._trips.expected(self._goal))
             self.planner.solve()
 
     def act(self, sample: Sample) -> Command:
@@ -79,8 +77,9 @@ class FlightLearner:
 
     def look(self, sample: Sample) -> None:
         here = sample.x, sample.y
-        if not self._begun:
-            self._begin(here)
+        if not self._begun:  # only the first position tells whether this is the last trip again
+            self._risk.set_outlook(self._trips.begin(here, self._goal))
+            self._begun = True
         if not sample.steered:
             self._resume(here)
         self._here = here
@@ -100,7 +99,8 @@ class FlightLearner:
         course, self.target = self.course, target
         self.planner.aim(target, shuns=target != self._goal)
         if afresh:
-            self._searched, self.adrift = 0.0, True
+            self._trips.search_afresh()
+            self.adrift = True
             self._deadline.excuse = bound.REROUTED
             if self.phase is Phase.WALLED_IN:
                 self._on(Event.ROUTE_LOST)
@@ -161,7 +161,6 @@ class FlightLearner:
     def _new_flight(self) -> None:
         self._deadline, self._begun, self._steered = bound.Deadline(), False, False
         self._retreat = Retreat(self._mission, self._risk, self._tuning)
-        self._repeats = self._searched = 0.0
         self._told = self._mapper.told
         self.spare = math.inf  # seconds that it may lose in backing out of a zone
         self.later = 0.0  # worst-case seconds from its target to the goal
@@ -176,17 +175,6 @@ class FlightLearner:
         self.planner.set_vehicle(motion.wind, self._outcomes.strays)
         self.planner.heed_filter()
         self._wind = motion.wind
-
-    def _outlook_from(self, x: float, y: float) -> Outlook:
-        trip, last = (x, y, self._goal.x, self._goal.y), self._last_trip
-        same = last and math.dist(trip, last[:4]) < self._mission.zone_radius
-        return Outlook((x, y), max(last[4], 0) if same else 0, 0.0, self._vehicle.touch)
-
-    def _begin(self, here: Point) -> None:
-        """Only the first position tells whether this is the last trip again."""
-        self._risk.set_outlook(outlook := self._outlook_from(*here))
-        self._begun, self._repeats = True, outlook.repeats
-        self._last_trip = (*here, self._goal.x, self._goal.y, outlook.repeats + 1)
 
     def _resume(self, here: Point) -> None:
         """The vehicle did not get here by following the last command."""
@@ -205,8 +193,7 @@ class FlightLearner:
                 if made.alarms and self._is_detection(made):
                     self._deadline.void(bound.DETECTED)
         stride = self._mission.speed * sample.steered
-        self._searched += stride / self._mission.exemplars.diagonal
-        self._risk.refresh(Outlook(here, self._repeats, self._searched, self._vehicle.touch))
+        self._risk.refresh(self._trips.flown(here, stride))
         if course is None or "retreat" in self._without:
             return
         event = retreat.event(self.phase, course, here, sample.clock, stride)
@@ -343,7 +330,7 @@ class FlightLearner:
 
     def brief(self, scout: Scout, x: float, y: float) -> None:
         """Show it the goal, and the map as a flight from there would."""
-        risk = self._risk.seen_from(self._outlook_from(x, y))
+        risk = self._risk.seen_from(self._trips.outlook_from((x, y), self._goal))
         scout.look(risk, self._goal, self.planner.limits)
 
     def route(self) -> np.ndarray:
@@ -360,4 +347,4 @@ class FlightLearner:
         return np.clip(self._mapper.on_exemplars(self._risk.layers.chance), 0, 1)
 
     def vehicle(self) -> dict[str, np.ndarray]:
-        return {"last_trip": np.array(self._last_trip, float)}
+        return self._trips.saved()

@@ -68,7 +68,9 @@ class Guard:
         self.turned_away = changed and math.cos(heading - command.heading) < 0.5
         if not (changed or motion.warning) and heading == command.heading:
             return command
-        return Command(heading, speed, status, reason, bound, hold, setback, changed, motion.warning)
+        return Command(
+            heading, speed, status, reason, bound, hold, setback, changed, motion.warning
+        )
 
     def would_rest_in(self, goal: Goal) -> bool:
         """Whether a stop now would end inside the goal's radius, as far as can be told."""
