@@ -15,7 +15,7 @@ import numpy as np
 
 from minimax_nav.mission.limits import Limits
 from minimax_nav.planning.pricing import MAX_COST, price_cells
-from minimax_nav.planning.sweep import WAITING, Problem, new_queue, policy, restart, sweep
+from minimax_nav.planning.sweep import TAKEN, WAITING, Problem, new_queue, policy, restart, sweep
 from minimax_nav.vehicle.dynamics import ground_speed
 from minimax_nav.zones.grid import COMPASS, Grid, Point, first_held
 
@@ -61,6 +61,7 @@ class Critic:
         held = np.array([seconds(*step) for step in COMPASS])
         self.unit = float(held.min())
         self.strays, self.paths = _next_states(size, strays)
+        self._effort = _SLOWER_WITH_SETS if self.paths.size else 1
         free = np.zeros(self.paths.shape[:2])
         if free.size:
             free[:] = [[seconds(*end) for end in ends] for ends in self.paths[:, :, -1].tolist()]
@@ -109,8 +110,7 @@ class Critic:
             restart(self.problem, self._queue, self._goals)
             self._begun = True
         cell = self._flat(until[0] + PAD, until[1] + PAD) if until else 0
-        budget = -(-budget * self.grid.nx * self.grid.ny // self.work)
-        waiting = self._queue.counters
+        budget, waiting = -(-budget // self._effort), self._queue.counters
         while (budget := sweep(self.problem, self._queue, cell, budget)) > 0 and waiting[WAITING]:
             self._queue = self._queue._replace(links=np.concatenate([self._queue.links] * 2))
         return budget < 0 or not waiting[WAITING]
@@ -118,7 +118,12 @@ class Critic:
     @property
     def work(self) -> int:
         """Of a whole sweep, in the units of a budget."""
-        return self.grid.nx * self.grid.ny * (_SLOWER_WITH_SETS if self.paths.size else 1)
+        return self.grid.nx * self.grid.ny * self._effort
+
+    @property
+    def spent(self) -> int:
+        """It grows by the work that is done."""
+        return self._queue.counters.item(TAKEN) * self._effort
 
     @property
     def settled_below(self) -> float:

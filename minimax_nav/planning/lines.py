@@ -110,15 +110,14 @@ def line_cost(ground: Ground, ax: float, ay: float, bx: float, by: float, ceilin
                 grade += value_at(graded, (x - uy * stray) / dx, (y + ux * stray) / dy) / 4
             total += step * terms[WEIGHT] * grade
 
-    if (
-        len(bounds[1]) + len(bounds[2]) > 2
-    ):  # step no further than the room there is, so that nothing can be skipped
+    if len(bounds[1]) + len(bounds[2]) > 2:
+        # Step no further than the room there is, so that nothing can be skipped.
         along, room = 0.0, zone_room(bounds, ax, ay)
         closest = max(min(max(_CLOSEST * cell, 0.9 * terms[GAP]), 0.99 * room), 1e-4 * cell)
         while True:
             if room < (closest if along < length else 1e-4 * cell) or total > ceiling:
                 return math.inf
-            if along >= whole:
+            if along >= whole or room > _ROUNDING * (whole - along + max(standoff, closest)):
                 break
             step = max(min(0.9 * room, 0.5 * cell), room - max(standoff, 2 * closest), 0.2 * room)
             step = min(step, whole - along)

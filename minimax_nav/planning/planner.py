@@ -220,10 +220,14 @@ class Planner:
 
     def _cheapest(self, x: float, y: float, budget: int) -> np.ndarray | None:
         grid, critic, way = self._grid, self.critic, [(x, y), (x, y)]
+        spent = critic.spent
         self._catch_up()
         if not (grid.contains(x, y) and critic.is_open(grid.cell(x, y))):
             way[1:] = self._way_in(critic.is_open, x, y)
         if len(way) > 1 and not self.solve(budget, grid.cell(*way[-1])):
+            return None
+        if critic.work > budget and critic.spent - spent > budget / 2:
+            self.solving = True  # on a large grid, drawing the route takes a step too
             return None
         self._prepared = False
         if len(way) > 1 and way[0] != way[-1] and not critic.has_route(grid.cell(*way[-1])):

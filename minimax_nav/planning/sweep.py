@@ -14,7 +14,8 @@ from minimax_nav.jit import kernel, like
 from minimax_nav.planning.pricing import CAUTION
 from minimax_nav.zones.grid import COMPASS
 
-CURRENT, WAITING, _FREE, _USED = range(4)  # the counters: a bucket, entries, and two links
+# The counters: a bucket, the entries that wait, those that have ever been taken, and two links.
+CURRENT, WAITING, TAKEN, _FREE, _USED = range(5)
 HELD = 8  # action a is the free leg towards COMPASS[a], and a + HELD the held one
 _EAST, _NORTH = np.array(COMPASS).T.copy()
 _BATCH = 2048
@@ -48,7 +49,7 @@ def new_queue(cells: int) -> Queue:
     links = np.empty((cells + 4 * _BATCH, 2), np.int32)  # mostly never touched
     heads, batch, ends = (np.empty(size, np.int32) for size in (0, _BATCH, _BATCH // 8))
     lists = np.empty((len(ends), 1 + 8 * 8), np.uint8)
-    return Queue(heads, links, np.zeros(4, np.int64), batch, ends, lists)
+    return Queue(heads, links, np.zeros(5, np.int64), batch, ends, lists)
 
 
 _INTS = np.zeros(2, np.int64)
@@ -88,8 +89,8 @@ def restart(p: Problem, queue: Queue, goals: np.ndarray) -> None:
         p.values[k] = math.inf
     for k in range(len(queue.heads)):
         queue.heads[k] = -1
-    queue.counters[:] = 0
-    queue.counters[_FREE] = -1
+    counters = queue.counters
+    counters[CURRENT], counters[WAITING], counters[_FREE], counters[_USED] = 0, 0, -1, 0
     for k in range(len(goals)):
         if p.cost[goals[k]] < math.inf:
             p.values[goals[k]] = 0.0
@@ -294,6 +295,7 @@ def sweep(p: Problem, queue: Queue, until: int, budget: int) -> int:
             count = _back_up(p, ends[:fresh], batch)
         heads[slot], counters[_FREE] = link, free
         counters[WAITING] -= taken
+        counters[TAKEN] += taken
         counters[CURRENT] += link < 0
         budget -= taken
         _enqueue(queue, batch[:count], values)
