@@ -25,24 +25,30 @@ from minimax_nav.zones.grid import Grid, Point
 _SECTORS = 24
 _RINGS = np.outer(1.5 ** np.arange(-4, 5), np.exp(1j * math.tau * np.arange(_SECTORS) / _SECTORS))
 _HARM = 10.0  # the cost of a metre in a zone, or right against one
+_SHORT = 1 - 1e-9  # keeps a lower bound one, whatever the rounding
 
 IsOpen = Callable[[tuple[slice, slice]], np.ndarray]  # which cells of a window may be flown
 
 
-@kernel(_nrt=False)
-def _line_cost(bounds: Bounds, a: np.ndarray, b: np.ndarray, standoff: float) -> float:
-    """A point is x, y, and its clearance to each kind of limit."""
+@kernel(_nrt=False, forceinline=True)
+def _price(bounds: Bounds, a: np.ndarray, b: np.ndarray, standoff: float, exact: bool) -> float:
+    """Of a metre between two points, each x, y, and its clearance to each kind of limit.
+
+    Unless `exact`, it is the least that their clearances allow, which takes no search.
+    """
     price = 1.0
     for kind in range(3):
         if a[2 + kind] <= 0:
             price += _HARM * (kind == ZONES)
             continue
         wanted = min(margin_of(bounds, kind) + standoff, 1e30)
-        room = line_clearance(bounds, kind, a[0], a[1], b[0], b[1], wanted)
+        room = min(a[2 + kind], b[2 + kind], wanted)
+        if exact:
+            room = line_clearance(bounds, kind, a[0], a[1], b[0], b[1], wanted)
         if room <= 0:
             return math.inf
         price += _HARM * (1 - room / wanted) ** 2 * (kind != AREA)
-    return price * math.hypot(b[0] - a[0], b[1] - a[1])
+    return price
 
 
 @kernel(like(BOUNDS, np.zeros(2, complex), 0, 0.0))
@@ -61,8 +67,12 @@ def _cheapest(bounds: Bounds, places: np.ndarray, ends: int, standoff: float) ->
     while not 1 <= here <= ends:
         ahead[here], following, least = math.inf, 0, math.inf
         for k in range(1, count):
-            if spent[here] + abs(places[k] - places[here]) < min(spent[k], best - ahead[k]):
-                cost = spent[here] + _line_cost(bounds, points[here], points[k], standoff)
+            a, b = points[here], points[k]
+            spare = min(spent[k], best - ahead[k]) - spent[here]
+            short = _SHORT * math.sqrt((b[0] - a[0]) ** 2 + (b[1] - a[1]) ** 2)
+            if short < spare and short * _price(bounds, a, b, standoff, False) < spare:
+                length = math.hypot(b[0] - a[0], b[1] - a[1])
+                cost = spent[here] + length * _price(bounds, a, b, standoff, True)
                 if cost < spent[k]:
                     spent[k], before[k] = cost, here
                     best = min(best, cost) if k <= ends else best
