@@ -7,9 +7,10 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from minimax_nav.errors import GoalError, InputError
+from minimax_nav.guidance.arrival import Arrival
 from minimax_nav.guidance.command import ASKED, FLYING, WAITING, Command, Hold, Status
 from minimax_nav.guidance.flight import PARTS, FlightLearner
-from minimax_nav.guidance.goal_check import check_goal, check_room, check_waypoints, reached
+from minimax_nav.guidance.goal_check import check_goal, check_room, check_waypoints
 from minimax_nav.guidance.guard import Guard
 from minimax_nav.guidance.itinerary import Progress
 from minimax_nav.guidance.learner import Learner, Plan, Sample
@@ -58,7 +59,7 @@ class Navigator:
         self._revisions, self._set_off_at = 0, epoch
         self._answered: tuple[object, ...] = ()  # the last sample, while its answer still holds
         self._check_goal(self.goal)
-        self._task, self._arrived = Task(mission, memory.vehicle if memory else {}), False
+        self._task = Task(mission, memory.vehicle if memory else {})
         self._begin(memory)
 
     def start_flight(self) -> None:
@@ -93,9 +94,8 @@ class Navigator:
             return self._refuse(fault, elapsed)
 
         # What this flight has met is kept until it ends, or a trap could hold it for ever.
-        mapper.forget(
-            clock.now, self._set_off_at if self.engaged and not self._arrived else math.inf
-        )
+        arrived = self._arrival.made
+        mapper.forget(clock.now, self._set_off_at if self.engaged and not arrived else math.inf)
         if reading is not None:
             mapper.passes.read(x, y, reading)
         passes = mapper.step(clock.now, elapsed or self.mission.sample_time, x, y, poses.joined)
@@ -107,9 +107,9 @@ class Navigator:
         steered, away = joined * steering, self._guard.turned_away
         sample = Sample(clock.now, x, y, passes, steered, away, self.engaged, clock.gap)
         self._task.sortie.note(clock.now, x, y, self.engaged)
-        if (tour := self._tour) and (reason := tour.reason_to_turn(sample, self._arrived)):
+        if (tour := self._tour) and (reason := tour.reason_to_turn(sample, arrived)):
             self.return_home(reason)
-        if self._arrived or self._arrives(before if poses.joined else None, here):
+        if self._arrival.made or self._arrives(before if poses.joined else None, here):
             command = self._arrive(sample, confirmed=poses.joined)
         else:
             command = self._act(sample)
@@ -143,14 +143,15 @@ class Navigator:
         """
         check_waypoints(self.mission, waypoints)
         self._check_goal(goal := goal or self.goal)
-        self._task.set_waypoints(waypoints, resume, self._arrived)
-        self.goal, self._arrived = goal, False
+        self._task.set_waypoints(waypoints, resume, self._arrival.made)
+        self.goal = goal
+        self._arrival.restart()
         self._set_task()
         self._set_off(wait=False)
 
     def resume(self) -> None:
         """Go on from where a pilot has left the vehicle. After an arrival it is a new flight."""
-        returning = "" if self._arrived else self._task.returning
+        returning = "" if self._arrival.made else self._task.returning
         self._set_task()
         self._set_off(wait=False)
         if returning:
@@ -160,7 +161,7 @@ class Navigator:
         """Give up the goal, and fly home by ground that is known to be clear."""
         tour = self._toured()
         if not self._task.returning:
-            self._task.turn_home(reason, self._arrived)
+            self._task.turn_home(reason, self._arrival.made)
             self._under_way()
             tour.turn_home()
 
@@ -287,7 +288,7 @@ class Navigator:
             self._kept
             | self._vehicle.saved()
             | self._learner.vehicle()
-            | self._task.saved(self._arrived)
+            | self._task.saved(self._arrival.made)
         )
 
     def absorb(self, memory: Memory) -> None:
@@ -312,6 +313,7 @@ class Navigator:
             self._vehicle.describe(self.vehicle)
         self._guard = Guard(self.mission, self._vehicle.motion, "guard" not in self._without)
         self._guard.set_task(self.goal, self._limits)
+        self._arrival = Arrival(self._guard, self._vehicle.motion)
         learner = self._make_learner()
         learner.set_task(self.goal, self._limits)
         self._learner = learner  # only now, since another thread may be drawing from it
@@ -350,13 +352,13 @@ class Navigator:
             self._toured()
 
     def _under_way(self) -> None:
-        self._arrived = self._arrival_confirmed = False
-        self._touched_at, self._answered = math.inf, ()
+        self._answered = ()
+        self._arrival.restart()
         self._progress.restart()
 
     def _set_off(self, wait: bool) -> None:
         self._vehicle.trust()
-        self._task.set_off(self._arrived)
+        self._task.set_off(self._arrival.made)
         self._under_way()
         if self._tour:
             self._set_task()
@@ -380,31 +382,24 @@ class Navigator:
         return command.held(*fault) if fault else command
 
     def _arrives(self, before: complex | None, here: complex) -> bool:
-        """One that can stop flies on, for a while, until it would come to rest inside the goal."""
         if self._tour and self._tour.destination is not self._destination:
             self._destination = self._tour.destination
             self._guard.stop_at(self._destination)
-        if not ((goal := self._destination) and reached(goal, before, here)):
-            return False
-        self._touched_at = min(self._touched_at, self._clock.now)
-        overdue = self._clock.now > self._touched_at + 2 * self._vehicle.motion.patience
-        return overdue or self._guard.would_rest_in(goal)
+        return self._arrival.is_due(self._destination, before, here, self._clock.now)
 
     def _arrive(self, sample: Sample, confirmed: bool) -> Command:
         self._mapper.risk.refresh()
-        if not self._arrived:
-            self._setback = self._learner.arrive(sample)
-        self._arrived = True
-        self._arrival_confirmed |= confirmed
-        command = Command(self._last.heading, 0.0, Status.ARRIVED, "", 0.0, None, self._setback)
+        if not (arrival := self._arrival).made:
+            arrival.setback = self._learner.arrive(sample)
+        arrival.make(confirmed)
+        command = Command(self._last.heading, 0.0, Status.ARRIVED, "", 0.0, None, arrival.setback)
         returning = self._task.returning
         return command.held(Hold.HOME, returning) if returning else command
 
     def _refuse(self, fault: Fault, seconds: float) -> Command:
-        # A flight's first position has nothing to be checked against, so it may be the glitch.
-        self._arrived &= self._arrival_confirmed
+        self._arrival.doubt()
         self._last = self._guard.missed(self._last, seconds)
-        if not self._arrived:
+        if not self._arrival.made:
             setback = self._learner.miss(self._clock.now)
             self._last = self._last._replace(setback=setback).held(*fault)
         return self._last
