@@ -246,3 +246,19 @@ def test_the_widest_strays_read_nothing_outside_the_arrays(monkeypatch, stray):
     checked = open_ground(6, goals, stray)
     np.testing.assert_allclose(checked.cost_to_go(), compiled.cost_to_go(), rtol=1e-6)
     assert np.array_equal(checked.policy() < 0, compiled.policy() < 0)
+
+
+def test_a_route_waits_for_the_next_step_only_after_a_long_part_of_a_large_sweep():
+    mission = square_km(grid=[100, 100])
+    risk = RiskMap(mission, DEFAULT, frozenset())
+
+    def routes(budget):
+        planner = Planner(mission, risk, Motion(mission), DEFAULT, frozenset())
+        planner.set_task(mission.goal, Limits(mission.keep_out))
+        return [planner.route(20.0, 20.0, budget) for _ in range(3)]
+
+    whole = routes(20_000)[0]
+    for budget, waits in ((9_000, 1), (6_000, 2)):  # either ends the sweep in the second step
+        found = routes(budget)
+        assert all(route is None for route in found[:waits])
+        assert np.array_equal(found[waits], whole)
