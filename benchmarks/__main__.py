@@ -7,7 +7,7 @@ from importlib import import_module
 import benchmarks
 from benchmarks.measure import Row
 
-SUPPORT = {"__main__", "ablations", "conditions", "flight_logs", "measure", "peers"}
+SUPPORT = {"__main__", "ablations", "conditions", "flight_logs", "measure", "peers", "stepper"}
 
 
 def shown(value: float, unit: str) -> str:

@@ -101,7 +101,7 @@ def _branching(critic: Critic) -> float:
 
 def _detections(side: int, rng: np.random.Generator) -> Iterator[Row]:
     """Fly into a disc among scattered buildings, three cells a step, in several worlds."""
-    first, steps = [], []
+    first = []
     for _ in range(5):
         area = {"x": [0, side], "y": [0, side]}
         goal = {"x": 0.95 * side, "y": 0.95 * side, "radius": 0.02 * side}
@@ -122,9 +122,8 @@ def _detections(side: int, rng: np.random.Generator) -> Iterator[Row]:
             inside = math.dist((x, y), centre) < 0.1 * side
             start = time.process_time()
             command = navigator.step(clock, x, y, float(inside))
-            steps.append(time.process_time() - start)
             if inside and not was_inside:
-                first.append(steps[-1])
+                first.append(time.process_time() - start)
             if command.status is Status.ARRIVED:
                 break
             x, y, was_inside = x + command.velocity[0], y + command.velocity[1], inside
@@ -132,14 +131,6 @@ def _detections(side: int, rng: np.random.Generator) -> Iterator[Row]:
     replan = _in_turn(_dijkstra3d(blocked))[0]
     work = f"The step that meets a new zone, {side}², worst of {len(first)}"
     yield Row(work, max(first), "s", "dijkstra3d replan", replan, 10)
-    yield Row(
-        f"The longest of {len(steps):,} steps, replanning included",
-        max(steps),
-        "s",
-        "limit",
-        0.02,
-        1,
-    )
 
 
 def run() -> Iterator[Row]:

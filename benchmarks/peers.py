@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import shapely
-from scipy.ndimage import distance_transform_edt
+from scipy.ndimage import distance_transform_edt, gaussian_filter
 from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import dijkstra
 
@@ -20,6 +20,8 @@ INFLATED_COST = 10.0  # more, beside a marked cell; it falls with the square of 
 class _CellPilot:
     """Steers for the centre of a cell. Cells are numbered `ix * ny + iy`."""
 
+    moves: tuple[tuple[int, int], ...] = COMPASS
+
     def __init__(self, mission: Mission) -> None:
         self.grid, self.goal, self.speed = mission.exemplars, mission.goal, mission.speed
         grid = self.grid
@@ -29,7 +31,7 @@ class _CellPilot:
         self.to_goal = np.hypot(self.xs - self.goal.x, self.ys - self.goal.y)
         wholly_inside = self.goal.radius - math.hypot(grid.dx, grid.dy) / 2
         self.at_goal = self.to_goal <= max(wholly_inside, self.to_goal.min())
-        east, north = np.array(COMPASS).T
+        east, north = np.array(self.moves).T
         jx, jy = ix[:, None] + east, iy[:, None] + north
         self.on_grid = (jx >= 0) & (jx < grid.nx) & (jy >= 0) & (jy < grid.ny)
         self.neighbours = np.where(self.on_grid, jx * grid.ny + jy, 0)
@@ -67,10 +69,13 @@ class Replanner(_CellPilot):
         found = dijkstra(self.graph, indices=goals, return_predecessors=True, min_only=True)
         self.cost_to_go, self.onward = found[0], found[1].tolist()
 
-    def _replan(self) -> None:
+    def _costs(self) -> np.ndarray:
         gap = distance_transform_edt(self.unmarked).ravel()
         inflated = INFLATED_COST * (gap < self.inflation + 0.5) / np.maximum(gap, 1) ** 2
-        cost = np.where(gap > 0, 1 + inflated, MARKED_COST)
+        return np.where(gap > 0, 1 + inflated, MARKED_COST)
+
+    def _replan(self) -> None:
+        cost = self._costs()
         self.graph.data = self.half_lengths * (cost[self.sources] + cost[self.graph.indices])
         self._search()
 
@@ -78,6 +83,33 @@ class Replanner(_CellPilot):
         cell = self.cell(x, y)
         if penalty and self.unmarked.flat[cell]:
             self.unmarked.flat[cell] = False
+            self._replan()
+        return self.towards(self.onward[cell], x, y)
+
+
+class Costmap(Replanner):
+    """For a sensor that errs: it blurs counts of alarms and clear readings into a chance of a zone.
+
+    It replans at every alarm, with a knight's moves too, so that its routes are nearly straight.
+    """
+
+    moves = (*COMPASS, *((i, j) for i in (-2, -1, 1, 2) for j in (3 - abs(i), abs(i) - 3)))
+
+    def __init__(self, mission: Mission) -> None:
+        super().__init__(mission)
+        self.counts = np.zeros((2, *self.grid.shape))  # clear readings, and alarms
+
+    def _costs(self) -> np.ndarray:
+        clear, alarms = (
+            math.tau * cells**2 * gaussian_filter(counts, cells)
+            for counts, cells in zip(self.counts, (1, self.inflation), strict=True)
+        )
+        return 1 + MARKED_COST * (alarms / (alarms + clear + 1)).ravel() ** 2
+
+    def step(self, time: float, x: float, y: float, penalty: float | None) -> Command:
+        cell = self.cell(x, y)
+        self.counts[1 if penalty else 0].flat[cell] += 1
+        if penalty:
             self._replan()
         return self.towards(self.onward[cell], x, y)
 

@@ -226,7 +226,8 @@ def latency(bench: Bench) -> Iterator[Row]:
         plain, watched, usual, events = (float(np.percentile(t, share)) for t in trips.values())
         work = f"Pose to heading over ROS, {name}"
         yield Row(work, plain, "s", "echo node", usual, 1 / 1.3)
-        yield Row(work, plain, "s", "echo node on the events executor", events)
+        target = 1 / 1.15 if share == 50 else None
+        yield Row(work, plain, "s", "echo node on the events executor", events, target)
         yield Row(f"{work}, with every view subscribed", watched, "s", "echo node", usual)
 
 
