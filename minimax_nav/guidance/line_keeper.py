@@ -66,7 +66,9 @@ class LineKeeper:
     @property
     def heading_for(self) -> float:
         """The place on the circuit that the vehicle is at, or is making for."""
-        return self.along if self._course else self._target
+        if self._course:
+            return self.along
+        return self._from if math.isnan(self._target) else self._target  # none while it retreats
 
     def direct(self, sample: Sample, goal: Goal) -> None:
         """Tell the flight what to fly, now that the map is up to date."""

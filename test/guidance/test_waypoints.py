@@ -85,6 +85,12 @@ def test_a_known_zone_across_a_line_is_flown_round_and_the_line_rejoined():
     assert flight.time <= plan.bound < 1.6 * flight.time
 
 
+def test_the_bound_is_a_number_while_it_backs_out_of_a_zone_on_a_line():
+    (flight,) = fly(Navigator(mission()), radars=[{"x": 500, "y": 300, "radius": 60}])
+    assert flight.arrived and flight.detected
+    assert not any(math.isnan(command.bound) for command in flight.commands)
+
+
 def test_what_one_line_teaches_is_used_on_the_next():
     places = [(200, 400), (800, 400), (800, 430), (200, 430), (200, 460), (800, 460)]
     emitter = {"x": 500, "y": 430, "power": -40, "distance": 1}
