@@ -55,6 +55,7 @@ class FlightLearner:
         self._command, self._here, self.headway = WAITING, (math.inf, math.inf), 0.0
         self.phase = Phase.ROUTING
         self.course: Course | None = None
+        self._begun = False
         self._new_flight()
 
     def set_task(self, goal: Goal, limits: Limits) -> None:

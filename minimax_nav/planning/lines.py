@@ -94,7 +94,7 @@ def line_cost(ground: Ground, ax: float, ay: float, bx: float, by: float, ceilin
             value_at(danger, i + ri, j + rj),
         )
         caution = caution_cost(edge_room(frame, x, y), standoff) if skirts else np.float32(0)
-        total += step * (worst + caution)
+        total += step * (worst + float(caution))
         if total > ceiling:
             return math.inf
 
