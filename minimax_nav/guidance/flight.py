@@ -53,7 +53,7 @@ class FlightLearner:
         self.planner = Planner(mission, self._risk, vehicle.motion, tuning, without)
         self._trips = Trips(mission, vehicle, saved)
         self._command, self._here, self.headway = WAITING, (math.inf, math.inf), 0.0
-        self.phase = Phase.ROUTING
+        self._last, self.phase = self._here, Phase.ROUTING
         self.course: Course | None = None
         self._begun = False
         self._new_flight()
@@ -83,7 +83,7 @@ class FlightLearner:
             self._begun = True
         if not sample.steered:
             self._resume(here)
-        self._here = here
+        self._last, self._here = self._here, here
         self._heed_map(sample)
 
     def steer(self, sample: Sample, throttle: float = 1.0) -> Command:
@@ -167,7 +167,6 @@ class FlightLearner:
         self.later = 0.0  # worst-case seconds from its target to the goal
         self.longest, self.refused = math.inf, False  # seconds for a route; if a better took more
         self._walled_in_at, self._retry_at = (math.inf, math.inf), -math.inf
-        self._turning_until = -math.inf  # onto a route that it chose
         self.adrift = False  # whether the course no longer leads from where the vehicle is
         self._abandoned = 0.0, -1  # metres left of a route that it fell off, and the map's revision
         self._on(Event.ROUTE_LOST)
@@ -260,10 +259,11 @@ class FlightLearner:
             if not self._risk.graded and self._mapper.told == self._told:
                 return
             self._deadline.void(bound.REROUTED)
+        (x, y), (last_x, last_y) = self._here, self._last  # this step was flown on the old one
+        self.headway += (x - last_x) * math.cos(old.bearing) + (y - last_y) * math.sin(old.bearing)
         self.course = course
         if turns:
             self._vehicle.expect_turn()
-            self._turning_until = clock + self._vehicle.motion.reversal
 
     def _new_course(self, route: np.ndarray) -> Course:
         return Course(route, self.planner, self._vehicle.motion, self._outcomes)
@@ -275,9 +275,7 @@ class FlightLearner:
         )
         before, course.left = course.flown, left
         expected = course.advance(leg, along, steered)
-        gained = course.flown - before
-        # What a change of mind costs is not the vehicle's fault.
-        self.headway += max(gained, 0.0) if sample.clock < self._turning_until else gained
+        self.headway += (gained := course.flown - before)
         to_go = course.length - course.flown
         barred = sample.turned_away and course.age > motion.patience
         astray = math.hypot(left, along * (along < 0)) > self._actor.leeway + 2 * motion.standoff

@@ -289,19 +289,21 @@ def test_slow_headway_into_a_strong_wind_is_still_progress(site):
     assert flight.arrived and holds(flight) == []
 
 
-def test_turning_round_and_round_for_new_routes_is_no_lack_of_progress(monkeypatch):
+@pytest.mark.parametrize("degrees", [0, 150])
+def test_a_new_route_at_every_step_is_no_lack_of_progress(monkeypatch, degrees):
+    """Every fifth one turns by that much."""
     navigator, calls = FIELD.navigator(sensor={"threshold": -70}), itertools.count()
 
-    def ever_behind(planner, x, y, budget):
-        angle = math.radians(150) * (next(calls) // 5)
+    def another(planner, x, y, budget):
+        angle = math.radians(degrees) * (next(calls) // 5)
         away = x + 300 * math.cos(angle), y + 300 * math.sin(angle)
         return np.array([(x, y), away, FIELD.at(*GOAL)])
 
-    monkeypatch.setattr(Planner, "route", ever_behind)
+    monkeypatch.setattr(Planner, "route", another)
     monkeypatch.setattr(FlightLearner, "prefers", lambda *_: True)
     world = {"vehicle": {"turn_rate": 30}, "emitters": [{"x": 0, "y": 0, "power": -40}]}
-    (flight,) = FIELD.fly(navigator, start=(0.5, 0.5), time_limit=120, **world)
-    assert next(calls) > 100 and holds(flight) == []
+    (flight,) = FIELD.fly(navigator, start=(0.5, 0.8), time_limit=45, **world)
+    assert next(calls) > 40 and holds(flight) == []
 
 
 def test_a_vehicle_that_was_stuck_is_given_another_try():
