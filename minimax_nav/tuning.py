@@ -48,8 +48,6 @@ class Tuning:
     unseen_cost: float = 0.26  # p, for zones that have not been met
     nearby_cost: float = 3.4  # p, for doubt about levels that is too near to be settled in time
     nearby: float = 0.85  # touches; how near that is
-    onward_cost: float = 2.0  # p, for that doubt from inside a zone, which may go on a long way
-    way_out: float = 2.0  # radii round a vehicle in a zone, in which it looks for the edge
     least_touch: float = 0.6  # radii; even a vehicle that turns at once takes time to be sure
     patience: float = 2.8  # diagonals of the area flown, by which a zone only half bars the way
     repeats: float = 3.2  # flights that share the touches of a trip's first repeat

@@ -35,7 +35,6 @@ class Prices(NamedTuple):
     untried: float
     felt: float
     nearby: float
-    onward: float
 
 
 def prices(
@@ -60,7 +59,6 @@ def prices(
         weight * tuning.unseen_cost * coverage * doubt,
         float(weight),
         weight * bars * tuning.nearby_cost,
-        weight * bars * tuning.onward_cost,
     )
 
 
@@ -91,24 +89,10 @@ def price(m: Layers, out: np.ndarray, rates: Prices) -> None:
         cost[k] = presumed + share * (felt - presumed) + _polynomial(coming[k], rates.level)
 
 
-@kernel(like(LAYERS, LAYERS.odds, 0.0, 0.0, (0.0, 0.0), _PRICES), _nrt=False, direct=True)
-def price_nearby(
-    m: Layers, out: np.ndarray, x: float, y: float, reaches: tuple[float, float], rates: Prices
-) -> None:
-    """Doubt about levels is not cheap where it cannot be settled from outside the zone.
-
-    Within the first of `reaches`, in cells, the levels come too late. For a vehicle that is in a
-    zone already, ground within the second costs its exposure, and doubt more. Otherwise the sure
-    way back would look dearer than the unknown way on.
-    """
-    late, way_out = reaches
-    inside = max(2 * m.coming[int(x), int(y)] - 1, 0.0)
-    reach = max(late, way_out) if inside else late
+@kernel(like(LAYERS, LAYERS.odds, 0.0, 0.0, 0.0, 0.0), _nrt=False, direct=True)
+def price_nearby(m: Layers, out: np.ndarray, x: float, y: float, reach: float, rate: float) -> None:
+    """Within `reach` cells, levels come too late to settle a doubt, so there it is not cheap."""
     for i in range(max(int(x - reach), 0), min(int(x + reach) + 1, out.shape[0])):
         for j in range(max(int(y - reach), 0), min(int(y + reach) + 1, out.shape[1])):
-            away = (i + 0.5 - x) ** 2 + (j + 0.5 - y) ** 2
-            out[i, j] += rates.nearby * max(1 - away / late**2, 0.0) ** 2 * m.doubtful[i, j]
-            if away < way_out**2:
-                chance = max(m.coming[i, j], m.met[i, j])
-                exposure = rates.felt * chance + rates.onward * m.doubtful[i, j]
-                out[i, j] += inside * (1 - away / way_out**2) * (exposure - out[i, j])
+            near = max(1 - ((i + 0.5 - x) ** 2 + (j + 0.5 - y) ** 2) / reach**2, 0.0)
+            out[i, j] += rate * near * near * m.doubtful[i, j]

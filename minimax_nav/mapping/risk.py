@@ -217,7 +217,6 @@ class RiskMap:
         rates = costs.prices(self._tuning, self._weight, self.coverage, repeats, searched, touch)
         costs.price(self.layers, self.cost, rates)
         if self.graded and self.lattice.contains(*here):
-            t, radius = self._tuning, cells.CELLS_A_RADIUS
-            reaches = t.nearby * touch * radius, float(t.way_out * radius)
-            costs.price_nearby(self.layers, self.cost, *self._place(*here), reaches, rates)
+            reach = self._tuning.nearby * touch * cells.CELLS_A_RADIUS
+            costs.price_nearby(self.layers, self.cost, *self._place(*here), reach, rates.nearby)
         self.revision += 1

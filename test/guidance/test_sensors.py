@@ -136,16 +136,6 @@ def test_rising_levels_show_a_zone_before_it_is_entered():
     assert np.median(firsts) < 0.1 and np.mean(firsts) < ACROSS / 10
 
 
-@pytest.mark.parametrize("depth", [40, 50])
-def test_a_vehicle_that_is_some_way_into_a_rising_level_turns_back(depth):
-    """The level was flat, so nothing warned of the edge at 500 m."""
-    navigator = FIELD.navigator(sensor={"threshold": -70}, grid=[40, 40])
-    for k, metres in enumerate(range(100, 501 + depth, 10)):
-        navigator.step(k, *FIELD.at(metres / 1000, 0.5), -70 + max(metres - 500, -20) / 8)
-    u, _ = FIELD.unit(navigator.route())
-    assert u.min() < 0.5
-
-
 @pytest.mark.parametrize("gain, offset", [(2**-20, 0.0), (-1024.0, 0.0), (1.0, 64.0)])
 def test_the_sensors_unit_and_direction_make_no_difference(gain, offset):
     def convert(count, reading):
