@@ -4,6 +4,8 @@ from pathlib import Path
 
 from setuptools import find_packages, setup
 
+from build_backend import COMMANDS, NEEDS
+
 NAME = "minimax_nav"
 ROS_PACKAGES = [
     "rclpy[fastrtps]",
@@ -64,7 +66,7 @@ setup(
         (f"share/{NAME}/config", files("config")),
         (f"lib/{NAME}", files("scripts")),
     ],
-    install_requires=["numpy", "numba", "pyyaml"],
+    install_requires=NEEDS,
     extras_require={
         **FEATURES,
         "ros": ros_wheels("kilted"),
@@ -82,5 +84,6 @@ setup(
         ],
         "bench": [*WITHOUT_ROS, "dijkstra3d", "hj-reachability", "quantecon", "stormpy"],
     },
+    cmdclass=COMMANDS,
     entry_points={"console_scripts": ["minimax-nav = minimax_nav.cli:main"]},
 )

@@ -1,54 +1,18 @@
 """The one way to declare a numba kernel: compiled at import, and cached where that is possible."""
 
-import hashlib
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
-from inspect import ismodule
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core.caching import FunctionCache
-from numba.extending import is_jitted
+
+from minimax_nav.compiled import keys
+from minimax_nav.compiled.store import KernelFile
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 CHECKED: dict[Any, Any] = {}  # for each direct kernel, its twin that does look at the types
-
-
-@cache
-def _fingerprint(function: Callable[..., Any]) -> str:
-    """A digest of the kernels and constants that numba freezes into `function`."""
-    digest = hashlib.sha256(Path(function.__code__.co_filename).read_bytes())
-    names, scope = function.__code__.co_names, function.__globals__
-    scopes = [scope, *(vars(scope[name]) for name in names if ismodule(scope.get(name)))]
-    used: Any
-    for used in (scope.get(name) for scope in scopes for name in names):
-        if is_jitted(used):
-            digest.update(_fingerprint(used.py_func).encode())
-        elif isinstance(used, int | float | tuple | np.ndarray):
-            digest.update(repr(used).encode())
-    return digest.hexdigest()
-
-
-class _Cache(FunctionCache):
-    """numba's cache, but it sees edits to callees and survives damaged files and full disks."""
-
-    def _index_key(self, sig: Any, codegen: Any) -> Any:
-        return super()._index_key(sig, codegen), _fingerprint(self._py_func)
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        try:
-            return super().load_overload(sig, target_context)
-        except Exception:  # a file cut by a power loss can fail to unpickle in any way
-            with suppress(OSError):
-                self.flush()
-            return None
-
-    def save_overload(self, sig: Any, data: Any) -> None:
-        with suppress(Exception):  # a damaged index that could not be replaced, or no room
-            super().save_overload(sig, data)
+FILES: list[KernelFile] = []  # of the kernels imported so far
 
 
 def kernel(
@@ -65,11 +29,14 @@ def kernel(
     """
 
     def decorate(function: Function) -> Function:
+        if function.__closure__:  # twins compiled by two processes could get the same symbol
+            function.__qualname__ += f"_{keys.closure(function)}"
         settings = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
         compiled: Any = numba.njit(**settings)(function)
         if signature is not None and compiled is not function:
-            with suppress(RuntimeError):  # no writable directory: compile at every start
-                compiled._cache = _Cache(function)
+            with suppress(OSError):  # no source file: compile at every start
+                compiled._cache = KernelFile(compiled, signature, direct)
+                FILES.append(compiled._cache)
             entry = compiled.compile(signature)
             compiled.disable_compile()
             if direct:

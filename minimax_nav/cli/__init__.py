@@ -16,6 +16,7 @@ COMMANDS = {
     "merge": "combine memory files",
     "mavlink": "steer an autopilot over MAVLink",
     "reproduce": "rerun an experiment of the two papers",
+    "compile": "compile the kernels now, so that no start has to",
 }
 EXTRAS = {
     "shapely": "zones",

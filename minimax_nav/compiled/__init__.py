@@ -1,0 +1,1 @@
+"""Keeps the machine code of `minimax_nav.jit`'s kernels from one process to the next."""
