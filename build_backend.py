@@ -48,7 +48,9 @@ def compile_kernels(*options: str) -> None:
         return
     python = TARGET_PYTHON if _target_can_compile() else [sys.executable, "-B"]
     if subprocess.run([*python, "-m", "minimax_nav", "compile", *options], cwd=ROOT).returncode:
-        print("The first start will compile the kernels, or `minimax-nav compile`.", file=sys.stderr)
+        print(
+            "The first start will compile the kernels, or `minimax-nav compile`.", file=sys.stderr
+        )
 
 
 class BuildPy(build_py):

@@ -81,6 +81,7 @@ setup(
             "playwright",
             "pytest",
             "pytest-xdist",
+            "setuptools>=64",
         ],
         "bench": [*WITHOUT_ROS, "dijkstra3d", "hj-reachability", "quantecon", "stormpy"],
     },

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -23,9 +24,12 @@ from minimax_nav.sim.scenario import Scenario
 from minimax_nav.sim.vehicle import Vehicle
 
 CALLEE = """
+from collections import namedtuple
+import numpy as np
 from minimax_nav.jit import kernel
 
 OFFSET = {offset}
+Pair = namedtuple("Pair", "{fields}")
 
 @kernel()
 def scaled(x):
@@ -50,15 +54,22 @@ if os.getuid() == 0:
 sys.path.insert(0, sys.argv[1])
 assert not os.access(sys.argv[1], os.W_OK)
 from tiny_caller import answer
-print(answer(10))
+print(answer(10), "loaded" if answer.stats.cache_hits else "compiled")
+"""
+
+TWINS = """
+from minimax_nav.jit import kernel
+
+def times(factor):
+    return kernel("f8(f8)")(lambda x: factor * x)
 """
 
 
-def install(folder, factor=2, offset=1, body="scaled(x) + OFFSET"):
+def install(folder, factor=2, offset=1, fields="a b", body="scaled(x) + OFFSET"):
     whole = "tiny_callee." in body
-    imports = "import tiny_callee" if whole else "from tiny_callee import OFFSET, scaled"
+    imports = "import tiny_callee" if whole else "from tiny_callee import OFFSET, Pair, scaled"
     for name, text in (
-        ("tiny_callee.py", CALLEE.format(factor=factor, offset=offset)),
+        ("tiny_callee.py", CALLEE.format(factor=factor, offset=offset, fields=fields)),
         ("tiny_caller.py", CALLER.format(imports=imports, body=body)),
     ):
         path = folder / name
@@ -84,6 +95,15 @@ def start(tmp_path, monkeypatch):
     return start
 
 
+def python(code, *words, **variables):
+    """What a new process prints, with none of this one's cache settings."""
+    kept = {k: v for k, v in os.environ.items() if not k.startswith(("NUMBA_", "XDG_"))}
+    command = [sys.executable, "-B", "-c", code, *map(str, words)]
+    done = subprocess.run(command, env=kept | variables, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout.strip()
+
+
 def was_cached(function):
     return bool(function.stats.cache_hits)
 
@@ -97,11 +117,10 @@ def test_a_kernel_is_compiled_at_import_and_loaded_from_the_cache_next_time(star
     assert len(second.signatures) == 1
 
 
-@pytest.mark.parametrize("files", ["*.nbi", "*.nbc"])
 @pytest.mark.parametrize("share", [0, 0.1, 0.9], ids=["empty", "a tenth", "most"])
-def test_a_cache_file_cut_short_is_replaced(start, tmp_path, files, share):
+def test_a_cache_file_cut_short_is_replaced(start, tmp_path, share):
     start()
-    (file,) = tmp_path.rglob(files)
+    (file,) = tmp_path.rglob("*.nbc")
     os.truncate(file, int(share * file.stat().st_size))
     assert start()(10) == 21
     assert was_cached(start())
@@ -114,27 +133,110 @@ def test_a_cache_file_cut_short_is_replaced(start, tmp_path, files, share):
         ({"offset": 2}, "2 * x + OFFSET", 22),
         ({"factor": 3}, "tiny_callee.scaled(x) + 1", 31),
         ({"offset": 2}, "2 * x + tiny_callee.OFFSET", 22),
+        ({"fields": "b a"}, "Pair(2 * x, x).a + 1", 11),
     ],
-    ids=["callee", "constant", "callee through its module", "constant through its module"],
+    ids=["callee", "constant", "module's callee", "module's constant", "order of fields"],
 )
 def test_an_edit_in_another_file_is_seen(start, edit, body, expected):
     assert start(body=body)(10) == 21
     assert start(body=body, **edit)(10) == expected
 
 
-def test_a_read_only_install_with_no_home_compiles_at_each_start():
-    kept = {k: v for k, v in os.environ.items() if not k.startswith(("NUMBA_", "XDG_"))}
+def test_an_edit_to_a_single_precision_constant_is_seen(start):
+    assert start(offset="np.float32(1)", body="x + OFFSET")(10) == 11
+    assert start(offset="np.float32(2)", body="x + OFFSET")(10) == 12
+
+
+def test_an_edit_replaces_the_kernel_s_file(start, tmp_path):
+    start()
+    start(factor=3)
+    assert len(list(tmp_path.rglob("*.nbc"))) == 1
+
+
+def test_machine_code_with_a_flipped_bit_is_never_run(start, tmp_path):
+    start()
+    (file,) = tmp_path.rglob("*.nbc")
+    data = bytearray(file.read_bytes())
+    data[data.index(b"\x7fELF") + 64] ^= 1
+    file.write_bytes(data)
+    assert not was_cached(start())
+
+
+@pytest.mark.parametrize(
+    ("owner", "name", "value"),
+    [
+        (numba, "__version__", "0.1"),
+        (numba.config, "BOUNDSCHECK", 1),
+        (numba.core.codegen.JITCPUCodegen, "magic_tuple", lambda self: ("another", "processor")),
+    ],
+    ids=["numba", "switch", "processor"],
+)
+def test_a_kernel_serves_only_what_it_was_compiled_for(start, monkeypatch, owner, name, value):
+    start()
+    with monkeypatch.context() as changed:
+        changed.setattr(owner, name, value)
+        assert not was_cached(start())
+    assert was_cached(start())
+
+
+def test_a_cache_folder_of_the_user_s_does_not_hide_the_install_s(start, tmp_path, monkeypatch):
+    start()
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path / "own"))
+    assert was_cached(start()) and not (tmp_path / "own").exists()
+    start(factor=3)
+    assert was_cached(start(factor=3)) and list((tmp_path / "own").rglob("*.nbc"))
+
+
+def test_with_no_room_beside_the_source_a_kernel_is_kept_at_home(start, tmp_path, monkeypatch):
+    (tmp_path / "__pycache__").touch()
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "home"))
+    assert not was_cached(start()) and was_cached(start())
+
+
+@pytest.mark.parametrize("kernel", ["loaded", "compiled"])
+def test_another_user_with_no_home_runs_a_read_only_copy(start, tmp_path, kernel):
+    if kernel == "loaded":
+        start()
+    install(tmp_path)
     with tempfile.TemporaryDirectory() as name:  # nobody may not look into `tmp_path`
         folder = Path(name)
-        install(folder)
-        for path in (*folder.iterdir(), folder):
+        shutil.copytree(tmp_path, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
+        files = {folder, *folder.rglob("*")}
+        for path in files:
             path.chmod(0o555)
-        command = [sys.executable, "-B", "-c", AS_A_USER, name]
-        done = subprocess.run(
-            command, env=kept | {"HOME": str(folder / "absent")}, capture_output=True, text=True
-        )
-        assert (done.stdout, done.stderr) == ("21.0\n", "")
-        assert len(list(folder.iterdir())) == 2
+        assert python(AS_A_USER, name, HOME=str(folder / "absent")) == f"21.0 {kernel}"
+        assert {folder, *folder.rglob("*")} == files
+
+
+def test_twins_that_two_processes_compiled_are_not_mistaken_for_each_other(tmp_path):
+    (tmp_path / "twins.py").write_text(TWINS)
+    both = "import sys; sys.path.append(sys.argv[1]); from twins import times; "
+    assert python(both + "print(times(2)(1))", tmp_path) == "2.0"
+    assert python(both + "print(times(2)(1), times(3)(1))", tmp_path) == "2.0 3.0"
+    assert python(both + "print(times(2)(1), times(3)(1))", tmp_path) == "2.0 3.0"
+
+
+def test_a_loaded_kernel_finds_symbols_that_only_the_compiler_s_modules_define(start, tmp_path):
+    start(body="hash('7') % 1000")
+    code = (
+        "import sys; sys.path.append(sys.argv[1]); from tiny_caller import answer; "
+        "print(bool(answer.stats.cache_hits), answer(7) == hash('7') % 1000)"
+    )
+    assert python(code, tmp_path) == "True True"
+
+
+def test_a_warm_start_loads_every_kernel_of_a_flight_and_none_of_the_compiler():
+    code = "import sys, minimax_nav.guidance.navigator; print(*sys.modules)"
+    cache = {"NUMBA_CACHE_DIR": numba.config.CACHE_DIR}
+    loaded = set(python(code, **cache).split())
+    assert not loaded & {"numba.np.linalg", "scipy.linalg"}
+    root = Path(minimax_nav.__file__).parent
+    with_kernels = {
+        ".".join((root.name, *file.relative_to(root).with_suffix("").parts))
+        for file in root.rglob("*.py")
+        if b"@kernel(" in file.read_bytes() and file.parent.name not in ("dp", "papers")
+    }
+    assert with_kernels and with_kernels <= loaded  # else an install would not compile them
 
 
 def test_no_kernel_uses_numbas_own_cache_which_fails_on_a_read_only_install():

@@ -74,7 +74,8 @@ class KernelFile(NullCache):
             data = pack(result, self._direct)
             for folder in self._folders():
                 with suppress(OSError):
-                    return self._write(folder, data)
+                    self._write(folder, data)
+                    return
 
     def install(self, root: Path | None = None) -> bool:
         """Put the file beside the source, or beside a copy of it under `root`, if there is one."""

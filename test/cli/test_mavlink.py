@@ -90,9 +90,9 @@ def catches_sigterm(process):
 
 def test_a_signal_while_compiling_exits_0(tmp_path):
     _, mission = short_hop(Copter, tmp_path)
-    cache = tmp_path / "cold"
+    cold = {"NUMBA_CACHE_DIR": str(tmp_path / "cold"), "NUMBA_CPU_NAME": "generic"}
     address = UdpCaller(tmp_path).address
-    with started(mission, "--connect", address, NUMBA_CACHE_DIR=str(cache)) as process:
+    with started(mission, "--connect", address, **cold) as process:
         wait_until(lambda: catches_sigterm(process))
         assert exit_code(process, signal.SIGTERM, signal.SIGINT) == 0
 

@@ -99,9 +99,8 @@ def test_after_a_kill_it_restarts_with_a_stop_and_its_memory(network, tmp_path):
 def test_a_signal_while_compiling_exits_cleanly(network, tmp_path, number):
     cache = tmp_path / "cache"
     words = [sys.executable, ROOT / "scripts/navigator"]
-    node = network.run(
-        words + ros_arguments(mission=write_mission(tmp_path, origin=ORIGIN)), NUMBA_CACHE_DIR=cache
-    )
+    words += ros_arguments(mission=write_mission(tmp_path, origin=ORIGIN))
+    node = network.run(words, NUMBA_CACHE_DIR=cache, NUMBA_CPU_NAME="generic")
     network.until(cache.exists)
     assert node.stop(number, number) == 0
     assert "Traceback" not in node.output
@@ -111,23 +110,24 @@ def test_a_signal_while_compiling_exits_cleanly(network, tmp_path, number):
 def test_it_flies_with_no_home_and_nowhere_to_write_and_with_empty_cache_files(network, tmp_path):
     """Root can write anywhere, so a file stands where each folder would have to be.
 
-    Three packages keep their cache folders, as their kernels take minutes to compile.
+    The packages with kernels keep their cache folders, as those take minutes to compile.
     """
-    drafts = shutil.ignore_patterns("*.pyc.*", "*.tmp.*")  # which other workers are about to rename
+    drafts = shutil.ignore_patterns(
+        "*.pyc.*", "*.saving"
+    )  # which other workers are about to rename
     package = shutil.copytree(ROOT / "minimax_nav", tmp_path / "copy/minimax_nav", ignore=drafts)
     for folder in (file.with_name("__pycache__") for file in list(package.rglob("__init__.py"))):
-        if folder.parent.name not in ("mapping", "planning", "vehicle"):
+        if folder.parent.name not in ("mapping", "mission", "planning", "vehicle"):
             shutil.rmtree(folder, ignore_errors=True)
             folder.touch()
-    indexes, codes = (list(package.rglob(files)) for files in ("costs.*.nbi", "actor.*.nbc"))
-    assert indexes and codes
-    for file in indexes + codes:
+    codes = list(package.rglob("*.mapping.costs.*.nbc"))
+    assert codes
+    for file in codes:
         file.write_bytes(b"")
 
     mission = write_mission(tmp_path, origin=ORIGIN)
     nowhere = dict.fromkeys(["ROS_HOME", "ROS_LOG_DIR", "NUMBA_CACHE_DIR", "XDG_CACHE_HOME"])
-    # With no optimisation the kernels compile sooner.
-    variables = {"PYTHONPATH": package.parent, "HOME": mission, "NUMBA_OPT": 0, **nowhere}
+    variables = {"PYTHONPATH": package.parent, "HOME": mission, **nowhere}
     command = [sys.executable, ROOT / "scripts/navigator", *ros_arguments(mission=mission)]
     node = network.run(command, **variables)
     assert Vehicle(network).fly()[1].status == "arrived"
