@@ -11,6 +11,7 @@ EXTRA_demo = report
 EXTRA_test = test
 EXTRA_bench = bench
 BIN = .venv-$@/bin
+INSTALL = MINIMAX_NAV_COMPILE=0 $(@D)/bin/python -m pip install --quiet --disable-pip-version-check
 HAS_ROS = $(BIN)/python -c 'import rclpy.node' 2>/dev/null
 
 .PHONY: demo test bench clean
@@ -31,11 +32,16 @@ test: .venv-test/ready
 bench: .venv-bench/ready
 	$(BIN)/python -m benchmarks $(ARGS)
 
+# The kernels are compiled last, with the numba that the installs have settled on.
 .venv-%/ready: setup.py
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 10) or sys.exit("This needs Python 3.10 or later: make PYTHON=python3.12 $*")'
 	$(PYTHON) -m venv --clear $(@D)
-	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check --editable '.[$(EXTRA_$*)]'
-	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check --editable '.[ros]' || echo "The ROS wheels could not be installed."
+	$(INSTALL) --editable '.[$(EXTRA_$*)]'
+	$(INSTALL) --editable '.[ros]' || echo "The ROS wheels could not be installed."
+ifneq ($(MINIMAX_NAV_COMPILE),0)
+	@echo "Compiling the kernels, which takes a minute or more the first time."
+	-$(@D)/bin/minimax-nav compile
+endif
 	@touch $@
 
 clean:

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the committed tree from a git URL and with colcon, and flies each outside the checkout.
+# Installs the committed tree from a git URL, in place and with colcon, and starts each outside the checkout.
 # Usage: test/install/sources.sh FOLDER PYTHON, after wheel.sh has used that folder. PYTHON has the
 # extras `ros` and `test`.
 set -euo pipefail
@@ -8,23 +8,27 @@ source "$(dirname "$0")/common.sh"
 
 echo "From a git URL"
 pip uninstall --yes minimax_nav
-pip install "git+file://$root"
-add_kernels venv/lib/python*/site-packages/minimax_nav
+building pip install "git+file://$root"
 arrives venv/bin/minimax-nav fly paper2
+pip uninstall --yes minimax_nav
+
+echo "In place"
+git clone --quiet "$root" editable
+building pip install --editable ./editable
+without_compiling venv/bin/python -c 'import minimax_nav.guidance.navigator'
 pip uninstall --yes minimax_nav
 
 echo "With colcon"
 pip install colcon-ros colcon-bash 'setuptools<80'
-(cd colcon && ../venv/bin/colcon --log-base /dev/null build >/dev/null)
+(cd colcon && building ../venv/bin/colcon --log-base /dev/null build >/dev/null)
 rm -r colcon/src
 prefix=$work/colcon/install/minimax_nav
 test -f "$prefix/share/minimax_nav/launch/sim.launch.xml"
 test -f "$prefix/share/ament_index/resource_index/packages/minimax_nav"
-add_kernels "$prefix"/lib/python*/site-packages/minimax_nav
 set +u
 source colcon/install/setup.bash
 set -u
-PATH=$(dirname "$python"):$PATH "$python" - "$prefix" <<'PYTHON'
+PATH=$(dirname "$python"):$PATH without_compiling "$python" - "$prefix" <<'PYTHON'
 import os, subprocess, sys
 import minimax_nav
 from minimax_nav.ros.loopback import private_domain

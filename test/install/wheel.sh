@@ -8,13 +8,8 @@ git clone --quiet "$root" colcon/src/minimax_nav
 "${PYTHON:-python3}" -m venv venv
 
 echo "From a wheel, with no extras"
-pip wheel --no-deps --wheel-dir wheels colcon/src/minimax_nav
+building pip wheel --no-deps --wheel-dir wheels colcon/src/minimax_nav
 git -C colcon/src/minimax_nav clean --quiet -dxf
 pip install wheels/*.whl
 arrives venv/bin/minimax-nav fly --report report.html
 test -s report.html
-
-# That flight compiled the kernels, which takes minutes, so the checkout and the other installs get
-# a copy. A kernel whose source differs there is compiled again.
-(cd venv/lib/python*/site-packages/minimax_nav && find . -name '*.nb[ic]' | tar -cT -) >kernels.tar
-add_kernels "$root/minimax_nav"
