@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import cache
 from inspect import ismodule
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -25,7 +25,7 @@ def _described(value: Any) -> Any:
     if isinstance(value, tuple):
         return _described(type(value)), [_described(item) for item in value]
     if isinstance(value, numba.types.BaseTuple):
-        return str(value), getattr(value, "fields", None), _described(tuple(value))
+        return str(value), getattr(value, "fields", None), _described(tuple(cast(Any, value)))
     if isinstance(value, int | float | str | numba.types.Type):
         return str(value)
     return getattr(value, "_fields", None) if isinstance(value, type) else None

@@ -39,8 +39,8 @@ class KernelFile(NullCache):
         self._depth = function.__module__.count(".")
 
     def _folders(self) -> Iterator[Path]:
-        if numba.config.CACHE_DIR:
-            yield Path(numba.config.CACHE_DIR, SHARED)
+        if chosen := getattr(numba.config, "CACHE_DIR", ""):
+            yield Path(chosen, SHARED)
         yield self._source_folder / BESIDE
         with suppress(RuntimeError):  # a user with no home
             yield Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", SHARED)
