@@ -51,8 +51,10 @@ class Survey:
         passes["level"][lapsed] = math.nan
         passes = passes[~lapsed | (passes["alarms"] == 0)]
         sites = [(frame, passes)] if mission else _sites(frame, passes)
-        found = (zone for site in sites if len(site[1]) for zone in _zones(*site))
-        self.zones = sorted(found, key=lambda zone: (zone.x, zone.y))
+        found = [each for site in sites if len(site[1]) for each in _zones(*site)]
+        found.sort(key=lambda each: (each[0].x, each[0].y))
+        self.zones = [zone for zone, listed in found if listed]
+        self._faint = [zone for zone, listed in found if not listed]  # routes keep off these too
 
     def nearest(self, x: float, y: float) -> tuple[LearnedZone, float]:
         """Of at least one zone, with the metres to it."""
@@ -72,8 +74,9 @@ class Survey:
             rings = tuple(tuple(line.coords)[:-1] for line in lines)
             erasures = frozenset(Erasure(origin, rings, *end) for end in ends)
             after = replace(memory, erasures=memory.erasures | erasures)
-            left = Survey(after, self._mission, self._now).zones
-            if all(others.covers(shapely.Point(each.x, each.y)) for each in left):
+            left = Survey(after, self._mission, self._now)
+            traces = [each for each in left._faint if each.outline.intersects(zone.outline)]
+            if all(others.covers(shapely.Point(each.x, each.y)) for each in left.zones + traces):
                 break
         return after
 
@@ -127,7 +130,8 @@ def _discount_noise(m: Layers) -> None:
     combine(m)
 
 
-def _zones(mission: Mission, passes: np.ndarray) -> Iterator[LearnedZone]:
+def _zones(mission: Mission, passes: np.ndarray) -> Iterator[tuple[LearnedZone, bool]]:
+    """Each outline, and whether it is sure enough to be listed."""
     risk = RiskMap(mission, DEFAULT, frozenset())
     risk.replace_levels(passes)
     risk.catch_up()
@@ -150,8 +154,6 @@ def _zones(mission: Mission, passes: np.ndarray) -> Iterator[LearnedZone]:
         inside = shapely.contains_xy(outline, xs[i], ys[j])
         cells = i[inside], j[inside]
         confidence = float(chance[cells].max(initial=0))
-        if confidence < LISTED and not standing[cells].any():
-            continue
         centre = (
             outline.centroid if outline.contains(outline.centroid) else outline.point_on_surface()
         )
@@ -162,4 +164,5 @@ def _zones(mission: Mission, passes: np.ndarray) -> Iterator[LearnedZone]:
             sensed_at = passes["time"][
                 np.hypot(passes["x"] - centre.x, passes["y"] - centre.y).argmin()
             ]
-        yield LearnedZone(outline, centre.x, centre.y, confidence, len(own), float(sensed_at))
+        zone = LearnedZone(outline, centre.x, centre.y, confidence, len(own), float(sensed_at))
+        yield zone, confidence >= LISTED or bool(standing[cells].any())

@@ -233,7 +233,9 @@ def test_a_table_lists_the_learned_zones_and_they_download_as_geojson(show):
     whole = reader.shows()
     reader.press("#zone-table button")
     close = reader.shows()
-    assert np.ptp(close[::2]) < np.ptp(whole[::2]) / 1.3
+    ring = [to_local(Origin(**ORIGIN), b, a) for a, b in feature["geometry"]["coordinates"][0]]
+    filled = np.ptp(ring, axis=0) / [np.ptp(close[::2]), np.ptp(close[1::2])]
+    assert np.ptp(close[::2]) < np.ptp(whole[::2]) and 0.5 < filled.max() < 0.7
     assert close[0] < 72 < 128 < close[2]
 
 
