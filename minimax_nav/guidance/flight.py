@@ -189,10 +189,8 @@ class FlightLearner:
         retreat, course, here = self._retreat, self.course, self._here
         if retreat.notice(sample.passes, self.phase, course, sample.clock):
             self._on(Event.EXPECTED_ALARM)
-        elif sample.passes and self.phase is not Phase.CROSSING:
-            for made in sample.passes:
-                if made.alarms and self._is_detection(made):
-                    self._deadline.void(bound.DETECTED)
+        elif any(map(self._is_detection, sample.passes)) and self.phase is not Phase.CROSSING:
+            self._deadline.void(bound.DETECTED)
         stride = self._mission.speed * sample.steered
         self._risk.refresh(self._trips.flown(here, stride))
         if course is None or "retreat" in self._without:
@@ -209,7 +207,8 @@ class FlightLearner:
 
     def _is_detection(self, made: Pass) -> bool:
         """Noise raises alarms beside a zone whose levels are known, and those are no news."""
-        return self._risk.is_sudden(made) or self._risk.chance(made.x, made.y) > 0.5
+        risk = self._risk
+        return made.alarms > 0 and (risk.is_sudden(made) or risk.chance(made.x, made.y) > 0.5)
 
     def _replan(self, sample: Sample) -> None:
         """Take a new route if that is better. The old one stands until the critic has caught up."""
@@ -278,7 +277,7 @@ class FlightLearner:
         self.headway += (gained := course.flown - before)
         to_go = course.length - course.flown
         barred = sample.turned_away and course.age > motion.patience
-        astray = math.hypot(left, along * (along < 0)) > self._actor.leeway + 2 * motion.standoff
+        astray = math.hypot(left, min(along, 0.0)) > self._actor.leeway + 2 * motion.standoff
         if self.phase is Phase.RETREATING:
             if barred:
                 self._on(Event.ROUTE_LOST)
